@@ -1,0 +1,125 @@
+#include "core/graph/id_collector.h"
+
+#include <bit>
+#include <cstring>
+
+#include "core/base/hash_map.h"
+#include "core/base/sort.h"
+
+namespace influence {
+namespace {
+
+constexpr size_t kTextBlock = size_t{1} << 16;
+// Many small tables rather than one, so that no single rehash delays a cancel.
+constexpr size_t kShards = 64;
+// How sparse serial keys may be and still be looked up in an array.
+constexpr uint64_t kSlotsPerId = 16;
+
+struct HashedText {
+  std::string_view text;
+  uint64_t hash;
+  bool operator==(const HashedText& other) const { return text == other.text; }
+  friend size_t hash_value(const HashedText& key) { return key.hash; }
+};
+
+// The first bytes as a number that sorts like the text, which spares most comparisons a cache miss.
+uint64_t sort_prefix(std::string_view text) {
+  uint64_t prefix = 0;
+  std::memcpy(&prefix, text.data(), std::min(text.size(), sizeof prefix));
+  return __builtin_bswap64(prefix);
+}
+
+}  // namespace
+
+struct IdCollector::Table {
+  std::array<HashMap<int64_t, uint32_t>, kShards> numbers;
+  std::array<HashMap<HashedText, uint32_t>, kShards> texts;
+  Vec<Vec<char>> text_blocks;
+
+  // The text's length is negative for a number.
+  struct Entry {
+    union {
+      int64_t number;
+      const char* text;
+    };
+    int32_t length;
+  };
+  BlockList<Entry> entries;
+
+  std::string_view keep(std::string_view text) {
+    if (text_blocks.empty() || text_blocks.back().capacity() - text_blocks.back().size() < text.size()) {
+      text_blocks.emplace_back().reserve(std::max(kTextBlock, text.size()));
+    }
+    Vec<char>& block = text_blocks.back();
+    block.insert(block.end(), text.begin(), text.end());
+    return {block.data() + block.size() - text.size(), text.size()};
+  }
+};
+
+IdCollector::IdCollector() : table_(std::make_unique<Table>()) {}
+IdCollector::~IdCollector() = default;
+IdCollector::IdCollector(IdCollector&&) noexcept = default;
+IdCollector& IdCollector::operator=(IdCollector&&) noexcept = default;
+
+uint32_t IdCollector::size() const { return Lists<char>::checked_offset(table_->entries.size()); }
+
+Id IdCollector::operator[](uint32_t arrival) const {
+  const Table::Entry& entry = table_->entries[arrival];
+  return entry.length < 0 ? Id::of(entry.number) : Id{true, 0, {entry.text, static_cast<size_t>(entry.length)}};
+}
+
+uint32_t IdCollector::add_hashed(const Id& id) {
+  const uint64_t hash = id.hash();
+  const uint32_t next = size();
+  if (id.is_text) {
+    auto& shard = table_->texts[hash % kShards];
+    if (const auto found = shard.find({id.text, hash}); found != shard.end()) return found->second;
+    const std::string_view text = table_->keep(id.text);
+    shard.emplace(HashedText{text, hash}, next);
+    table_->entries.push_back({{.text = text.data()}, static_cast<int32_t>(text.size())});
+    return next;
+  }
+  const auto [entry, is_new] = table_->numbers[hash % kShards].try_emplace(id.number, next);
+  if (is_new) table_->entries.push_back({{.number = id.number}, -1});
+  if (const auto slot = static_cast<uint64_t>(id.number); slot < kSlotsPerId * next) {
+    if (slot >= small_numbers_.size()) small_numbers_.resize(std::bit_ceil(slot + 1), kUnseen);
+    small_numbers_[slot] = entry->second;
+  }
+  return entry->second;
+}
+
+IdCollector::Sorted IdCollector::sorted() const {
+  Vec<std::pair<int64_t, uint32_t>> numbers;
+  Vec<std::pair<uint64_t, uint32_t>> texts;
+  for (uint32_t arrival = 0; arrival < size(); ++arrival) {
+    checkpoint();
+    if (const Id id = (*this)[arrival]; id.is_text) {
+      texts.emplace_back(sort_prefix(id.text), arrival);
+    } else {
+      numbers.emplace_back(id.number, arrival);
+    }
+  }
+  sort_cancellably(numbers);
+  sort_cancellably(texts, [&](const auto& left, const auto& right) {
+    return left.first != right.first ? left.first < right.first : (*this)[left.second] < (*this)[right.second];
+  });
+
+  Sorted result{{}, Vec<uint32_t>(size())};
+  IdDictionary& dictionary = result.dictionary;
+  dictionary.numbers.reserve(numbers.size());
+  for (const auto& [number, arrival] : numbers) {
+    checkpoint();
+    result.final_number[arrival] = dictionary.size();
+    dictionary.numbers.push_back(number);
+  }
+  for (const auto& [prefix, arrival] : texts) {
+    checkpoint();
+    result.final_number[arrival] = dictionary.size();
+    const std::string_view text = (*this)[arrival].text;
+    dictionary.texts.values.insert(dictionary.texts.values.end(), text.begin(), text.end());
+    dictionary.texts.close_list();
+  }
+  return result;
+}
+
+}  // namespace influence

@@ -1,0 +1,55 @@
+// Users' ids, and the dense numbers that the engine uses in their place.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/lists.h"
+
+namespace influence {
+
+using NodeId = uint32_t;
+using EdgeId = uint32_t;
+using FeatureId = uint32_t;
+using ItemId = uint32_t;
+
+// An id of any SQL type: a 64-bit integer, or else a view of UTF-8 text. Integers sort first, then text by bytes.
+struct Id {
+  bool is_text = false;
+  int64_t number = 0;
+  std::string_view text;
+
+  // Room for the lower-case spelling of a UUID.
+  using Buffer = std::array<char, 36>;
+
+  static Id of(int64_t number) { return {false, number, {}}; }
+  // '7' is the integer 7 but '007' is text; a UUID is the same id in either case. The result may point into `buffer`.
+  static Id of(std::string_view text, Buffer& buffer);
+
+  auto operator<=>(const Id&) const = default;
+  std::string to_string() const { return is_text ? std::string(text) : std::to_string(number); }
+  // The same on every server, whatever other ids exist.
+  uint64_t hash() const;
+};
+
+// Ids in ascending order. An id's position is its dense number, so the order of input rows changes nothing.
+struct IdDictionary {
+  Vec<int64_t> numbers;
+  Lists<char> texts;
+
+  uint32_t size() const { return static_cast<uint32_t>(numbers.size() + texts.count()); }
+
+  Id operator[](uint32_t index) const {
+    if (index < numbers.size()) return Id::of(numbers[index]);
+    const Span<char> text = texts[index - static_cast<uint32_t>(numbers.size())];
+    return {true, 0, {text.data(), text.size()}};
+  }
+
+  std::optional<uint32_t> find(const Id& id) const;
+};
+
+}  // namespace influence

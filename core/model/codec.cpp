@@ -1,0 +1,143 @@
+#include "core/model/codec.h"
+
+#include <algorithm>
+
+namespace influence {
+namespace {
+
+// Far above any learned strength, and low enough that no sum of strengths overflows a float.
+constexpr double kLargestStrength = 1e12;
+
+// The stored arrays, for writing and for reading.
+template <class SomeModel, class Visit>
+void for_each_array(SomeModel& model, const Visit& visit) {
+  const auto lists = [&](const std::string& name, auto& value) {
+    visit(name + ".offsets", value.offsets);
+    visit(name + ".values", value.values);
+  };
+  const auto ids = [&](const std::string& name, auto& value) {
+    visit(name + ".numbers", value.numbers);
+    lists(name + ".texts", value.texts);
+  };
+  ids("nodes", model.nodes);
+  ids("features", model.features);
+  lists("sources", model.graph.sources);
+  lists("interests", model.interests);
+  visit("base", model.base);
+  visit("boost", model.boost);
+  visit("strength", model.strength);
+  visit("feature_adoptions", model.feature_adoptions);
+}
+
+void require(bool holds, const char* what) {
+  checkpoint();
+  if (!holds) throw_corrupt(std::string("its ") + what + " are out of range");
+}
+
+template <class T>
+void check_offsets(const Lists<T>& lists, const char* what) {
+  require(!lists.offsets.empty() && lists.offsets.front() == 0 && lists.offsets.back() == lists.values.size() &&
+              std::ranges::is_sorted(lists.offsets),
+          what);
+}
+
+void check_ids(const IdDictionary& ids, const char* what) {
+  check_offsets(ids.texts, what);
+  require(ids.numbers.size() + ids.texts.count() < UINT32_MAX, what);
+  for (uint32_t index = 1; index < ids.size(); ++index) require(ids[index - 1] < ids[index], what);
+}
+
+// Each of `count` lists ascends strictly and stays below `bound`.
+void check_sets(const Lists<uint32_t>& lists, uint32_t count, uint32_t bound, const char* what) {
+  check_offsets(lists, what);
+  require(lists.count() == count, what);
+  for (uint32_t key = 0; key < count; ++key) {
+    const Span<uint32_t> list = lists[key];
+    require(
+        list.empty() || (list.back() < bound && std::ranges::adjacent_find(list, std::greater_equal()) == list.end()),
+        what);
+  }
+}
+
+template <class T>
+void check_numbers(const Vec<T>& values, size_t count, T largest, const char* what) {
+  require(values.empty() || values.size() == count, what);
+  require(std::ranges::all_of(values, [&](T value) { return value >= 0 && value <= largest; }), what);
+}
+
+void check_model(const Model& model) {
+  check_ids(model.nodes, "node ids");
+  check_ids(model.features, "feature ids");
+  const uint32_t nodes = model.nodes.size();
+  const uint32_t features = model.features.size();
+  check_sets(model.graph.sources, nodes, nodes, "edges");
+  for (NodeId node = 0; node < nodes; ++node)
+    require(std::ranges::count(model.graph.sources[node], node) == 0, "edges");
+  check_sets(model.interests, nodes, features, "interests");
+  check_numbers(model.base, model.graph.edge_count(), 1.0, "weights");
+  check_numbers(model.boost, model.base.size(), 1.0, "boosts");
+  require(model.strength.size() == features, "strengths");
+  check_numbers(model.strength, features, kLargestStrength, "strengths");
+  check_numbers(model.feature_adoptions, features, INT64_MAX, "adoption counts");
+  // The sigmoid reads the match as a share of the node's interests.
+  require(model.link != Link::kSigmoid || static_cast<size_t>(std::ranges::count(model.strength, 1.0)) == features,
+          "strengths");
+}
+
+Vec<double> encode_settings(const Model& model) {
+  return {static_cast<double>(model.diffusion), static_cast<double>(model.link), model.sigmoid_share,
+          model.full_match_factor};
+}
+
+void decode_settings(const Vec<double>& settings, Model& model) {
+  require(settings.size() == 4, "settings");
+  model.diffusion = settings[0] == 0 ? Diffusion::kLinearThreshold : Diffusion::kIndependentCascade;
+  model.link = settings[1] == 0 ? Link::kLinear : Link::kSigmoid;
+  model.sigmoid_share = std::clamp(settings[2], 0.0, 1.0);
+  model.full_match_factor = std::clamp(settings[3], 1.0, std::numeric_limits<double>::max());
+  require(encode_settings(model) == settings, "settings");
+}
+
+}  // namespace
+
+void encode_model(const Model& model, const std::function<void(std::string_view)>& store) {
+  Vec<char> summary;
+  for (const auto& [name, value] : model.summary) {
+    for (const std::string& text : {name, value})
+      summary.insert(summary.end(), text.c_str(), text.c_str() + text.size() + 1);
+  }
+  const Vec<double> settings = encode_settings(model);
+  ArchiveWriter archive;
+  archive.add("summary", summary);
+  archive.add("settings", settings);
+  for_each_array(model, [&](const std::string& name, const auto& values) { archive.add(name, values); });
+  archive.write(store);
+}
+
+Summary decode_summary(const ArchiveReader& archive) {
+  constexpr size_t kMostFields = 1000;
+  Vec<char> bytes;
+  archive.read("summary", bytes);
+  const auto ends = static_cast<size_t>(std::ranges::count(bytes, 0));
+  require(bytes.empty() || (bytes.back() == 0 && ends % 2 == 0 && ends <= 2 * kMostFields), "summary fields");
+  Summary summary;
+  for (size_t at = 0; at < bytes.size();) {
+    const std::string name = &bytes[at];
+    at += name.size() + 1;
+    at += (summary[name] = &bytes[at]).size() + 1;
+  }
+  return summary;
+}
+
+Model decode_model(const ArchiveReader& archive) {
+  Model model;
+  model.summary = decode_summary(archive);
+  Vec<double> settings;
+  archive.read("settings", settings);
+  decode_settings(settings, model);
+  for_each_array(model, [&](const std::string& name, auto& values) { archive.read(name, values); });
+  check_model(model);
+  return model;
+}
+
+}  // namespace influence

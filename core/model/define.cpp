@@ -1,0 +1,64 @@
+#include "core/model/define.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/random.h"
+
+namespace influence {
+namespace {
+
+template <class Visit>
+void for_each_edge(const Graph& graph, const Visit& visit) {
+  parallel_ranges(graph.node_count(), 4096, [&](size_t begin, size_t end) {
+    for (auto target = static_cast<NodeId>(begin); target < end; ++target) {
+      for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) visit(target, edge);
+    }
+  });
+}
+
+// Hashes the users' ids, so that an edge keeps its draw when other edges come and go.
+void draw_trivalency(Model& model, uint64_t random_seed) {
+  constexpr std::array kLevels{0.1, 0.01, 0.001};
+  model.base.resize(model.graph.edge_count());
+  model.boost.resize(model.graph.edge_count());
+  for_each_edge(model.graph, [&](NodeId target, EdgeId edge) {
+    Random random(substream(random_seed, model.nodes[model.graph.source(edge)].hash(), model.nodes[target].hash()));
+    model.base[edge] = kLevels[random.below(kLevels.size())];
+    model.boost[edge] = kLevels[random.below(kLevels.size())];
+  });
+}
+
+}  // namespace
+
+Model define_model(NetworkBuilder::Built built, const DefineOptions& options) {
+  Model model;
+  static_cast<Network&>(model) = std::move(built.network);
+  model.diffusion = options.diffusion;
+  model.strength.assign(model.features.size(), 1);
+  switch (options.scheme) {
+    case WeightScheme::kGiven:
+      model.base = std::move(built.base);
+      if (std::ranges::any_of(built.boost, [](double boost) { return boost > 0; }))
+        model.boost = std::move(built.boost);
+      break;
+    case WeightScheme::kWeightedCascade:
+      break;
+    case WeightScheme::kScaledWeightedCascade:
+      model.link = Link::kSigmoid;
+      model.sigmoid_share = std::min(options.alpha, 1.0);
+      model.full_match_factor = options.full_match_factor;
+      model.base = std::move(built.base);
+      if (model.base.empty()) break;
+      for_each_edge(model.graph, [&](NodeId target, EdgeId edge) {
+        model.base[edge] = std::min(options.alpha * model.base[edge] * model.graph.in_degree(target), 1.0);
+      });
+      break;
+    case WeightScheme::kTrivalency:
+      draw_trivalency(model, options.random_seed);
+      break;
+  }
+  return model;
+}
+
+}  // namespace influence

@@ -1,0 +1,52 @@
+// The functions that show what a model holds.
+#include "core/model/weights.h"
+#include "extension/input/sets.h"
+#include "extension/storage/model_reader.h"
+#include "extension/storage/model_writer.h"
+
+namespace influence::pg {
+
+INFLUENCE_FUNCTION(calt_info) {
+  const OpenModel model = open_model(call);
+  emit_summary(call, model.name, model->summary);
+}
+
+INFLUENCE_FUNCTION(calt_nodes) {
+  const OpenModel model = open_model(call);
+  const auto& out_edges = model->derived<OutEdges>();
+  for (NodeId node = 0; node < model->nodes.size(); ++node) {
+    call.emit({model->nodes[node], model->graph.in_degree(node), out_edges.length(node)});
+  }
+}
+
+INFLUENCE_FUNCTION(calt_features) {
+  const OpenModel model = open_model(call);
+  const auto& audiences = model->derived<Audiences>();
+  for (FeatureId feature = 0; feature < model->features.size(); ++feature) {
+    call.emit({model->features[feature], model->strength[feature], audiences.length(feature),
+               model->feature_adoptions.empty() ? Cell(std::nullopt) : Cell(model->feature_adoptions[feature])});
+  }
+}
+
+INFLUENCE_FUNCTION(calt_node_features) {
+  const OpenModel model = open_model(call);
+  for (NodeId node = 0; node < model->nodes.size(); ++node) {
+    for (const FeatureId feature : model->interests[node]) call.emit({model->nodes[node], model->features[feature]});
+  }
+}
+
+INFLUENCE_FUNCTION(calt_edges) {
+  const OpenModel model = open_model(call);
+  const Vec<double> match = match_nodes(*model, read_message(call, *model));
+  const auto& weights = model->derived<Weights>();
+  const Graph& graph = model->graph;
+  for (NodeId target = 0; target < graph.node_count(); ++target) {
+    const Weights::Into effective = weights.into(target, match[target]);
+    for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) {
+      const auto [base, boost] = weights.parameters(target, edge);
+      call.emit({model->nodes[graph.source(edge)], model->nodes[target], base, boost, effective(edge)});
+    }
+  }
+}
+
+}  // namespace influence::pg

@@ -1,0 +1,35 @@
+// C++ strings are UTF-8, whatever the database's encoding.
+#pragma once
+
+#include "extension/postgres/api.h"
+
+namespace influence::pg {
+
+// For use inside pg_call. The result is the argument itself or lives in the current memory context.
+inline std::string_view server_to_utf8(std::string_view text) {
+  const char* converted = pg_server_to_any(text.data(), static_cast<int>(text.size()), PG_UTF8);
+  return converted == text.data() ? text : converted;
+}
+
+inline std::string_view utf8_to_server(std::string_view text) {
+  const char* converted = pg_any_to_server(text.data(), static_cast<int>(text.size()), PG_UTF8);
+  return converted == text.data() ? text : converted;
+}
+
+inline std::string_view text_view(Datum datum) {
+  const text* value = DatumGetTextPP(datum);
+  return {VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
+}
+
+inline char* server_cstring(std::string_view text) {
+  const std::string_view converted = utf8_to_server(text);
+  return pnstrdup(converted.data(), converted.size());
+}
+
+// A string that `produce` gets from PostgreSQL. For use outside pg_call.
+template <class Produce>
+std::string pg_string(const Produce& produce) {
+  return std::string(pg_call([&] { return server_to_utf8(produce()); }));
+}
+
+}  // namespace influence::pg

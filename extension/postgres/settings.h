@@ -1,0 +1,8 @@
+#pragma once
+
+namespace influence::pg {
+
+// Hands the current pg_influence.* settings to the engine.
+void apply_settings();
+
+}  // namespace influence::pg

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# A throw-away PostgreSQL with the extension, which touches neither an existing cluster nor the installation.
+#
+# PostgreSQL finds its files relative to its own program, so a copy of the program beside links to the rest is a
+# private installation, and the extension goes into that.
+
+build_dir=${BUILD_DIR:-$PWD/build}
+
+# Builds the given CMake targets, or all of them. CMAKE_OPTIONS adds to the configuration.
+build() {
+  local options
+  read -ra options <<<"${CMAKE_OPTIONS:-}"
+  cmake -S . -B "$build_dir" -DPG_CONFIG="$PG_CONFIG" "${options[@]}" >/dev/null
+  cmake --build "$build_dir" --parallel "$(nproc)" --target "${@:-all}" | sed -n '/^\[/!p'
+}
+
+# PostgreSQL refuses to run as root.
+as_server_user() {
+  if ((EUID == 0)); then
+    (cd / && setpriv --reuid=nobody --regid=nogroup --clear-groups "$@")
+  else
+    "$@"
+  fi
+}
+
+# Makes $server_root, a private installation whose programs are in $server_bin.
+install_privately() {
+  local directory
+  server_root=$(mktemp -d /tmp/pg_influence.XXXXXX)
+  trap remove_servers EXIT
+  for directory in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
+    mkdir -p "$server_root$directory"
+    cp -rs "$directory/." "$server_root$directory"
+  done
+  find "$server_root" -name 'pg_influence*' -type l -delete
+  directory=$("$PG_CONFIG" --bindir)
+  server_bin=$server_root$directory
+  mkdir -p "$server_bin"
+  cp "$directory"/{postgres,initdb,pg_ctl} "$server_bin"
+  DESTDIR=$server_root cmake --install "$build_dir" >/dev/null
+  ((EUID != 0)) || chown -hR nobody:nogroup "$server_root"
+  PATH=$directory:$PATH
+}
+
+# Starts the server $1, with its socket in its data directory. Further arguments are lines for postgresql.conf.
+start_server() {
+  local data=$server_root/$1
+  shift
+  [[ -d $data ]] || as_server_user "$server_bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --no-locale -N >/dev/null
+  printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$data'" "fsync = off" "$@" >>"$data/postgresql.conf"
+  as_server_user "$server_bin/pg_ctl" -D "$data" -l "$data/log" -s -w start
+}
+
+# Starts the server "main" and points every client at it, whatever the caller's environment says.
+start_main_server() {
+  unset "${!PG@}" 2>/dev/null
+  export PG_CONFIG=$configured_pg_config
+  install_privately
+  start_server main "$@"
+  export PGHOST=$server_root/main PGUSER=postgres PGDATABASE=postgres
+}
+configured_pg_config=$PG_CONFIG
+
+remove_servers() {
+  local pid_file
+  for pid_file in "$server_root"/*/postmaster.pid; do
+    [[ -f $pid_file ]] && as_server_user "$server_bin/pg_ctl" -D "${pid_file%/*}" -s -m immediate stop
+  done
+  rm -rf "$server_root"
+}

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+file(GLOB core_tests CONFIGURE_DEPENDS core/*.cpp)
+add_executable(core_tests ${core_tests})
+target_link_libraries(core_tests influence_core GTest::gmock GTest::gtest_main)
+target_compile_options(core_tests PRIVATE -O1)
+
+file(GLOB client_tests CONFIGURE_DEPENDS client/*.cpp)
+add_executable(client_tests ${client_tests})
+target_include_directories(client_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(client_tests pqxx pq GTest::gmock GTest::gtest_main)
+target_compile_options(client_tests PRIVATE -O0)

@@ -1,0 +1,43 @@
+#include "core/model/weights.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/core/exact.h"
+
+namespace influence::tests {
+namespace {
+
+TEST(Weights, MatchTheDefinition) {
+  for (uint64_t seed = 0; seed < 400; ++seed) {
+    const Model model = random_model(seed, static_cast<Diffusion>(seed % 2));
+    for (const Message& message : {Message{}, Message{1}, Message{0, 2, 3}, Message{0, 1, 2, 3, 4}}) {
+      const Vec<double> fast = effective_weights(model, message);
+      const std::vector<double> plain = plain_weights(model, message);
+      for (size_t edge = 0; edge < plain.size(); ++edge) ASSERT_NEAR(fast[edge], plain[edge], 1e-12) << seed;
+    }
+  }
+}
+
+TEST(Weights, AtMostBoundsEveryMatchInItsRange) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    const Model model = random_model(seed, Diffusion::kLinearThreshold);
+    const auto& weights = model.derived<Weights>();
+    for (NodeId node = 0; node < model.graph.node_count(); ++node) {
+      const double high = model.interests.length(node);
+      for (EdgeId edge = model.graph.sources.begin(node); edge < model.graph.sources.end(node); ++edge) {
+        for (const double part : {0.25, 0.4, 0.7, 1.0}) {
+          ASSERT_LE(weights.into(node, part * high)(edge), weights.at_most(node, high / 4, high)(edge) + 1e-12) << seed;
+        }
+      }
+    }
+  }
+}
+
+TEST(Exact, SolvesADiamondByHand) {
+  const std::vector<TestEdge> diamond{{0, 1, 0.5}, {0, 2, 0.5}, {1, 3, 0.5}, {2, 3, 0.5}};
+  EXPECT_DOUBLE_EQ(exact_spread(make_model(4, diamond), {0}), 2.5);
+  EXPECT_DOUBLE_EQ(exact_spread(make_model(4, diamond, {.diffusion = Diffusion::kIndependentCascade}), {0}), 2.4375);
+}
+
+}  // namespace
+}  // namespace influence::tests
