@@ -50,6 +50,13 @@ struct IdDictionary {
   }
 
   std::optional<uint32_t> find(const Id& id) const;
+
+  // The id must be greater than all the others.
+  void append(const Id& id) {
+    if (!id.is_text) return numbers.push_back(id.number);
+    texts.values.insert(texts.values.end(), id.text.begin(), id.text.end());
+    texts.close_list();
+  }
 };
 
 }  // namespace influence

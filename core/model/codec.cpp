@@ -27,6 +27,7 @@ void for_each_array(SomeModel& model, const Visit& visit) {
   visit("boost", model.boost);
   visit("strength", model.strength);
   visit("feature_adoptions", model.feature_adoptions);
+  ids("trained_items", model.trained_items);
 }
 
 void require(bool holds, const char* what) {
@@ -68,6 +69,7 @@ void check_numbers(const Vec<T>& values, size_t count, T largest, const char* wh
 void check_model(const Model& model) {
   check_ids(model.nodes, "node ids");
   check_ids(model.features, "feature ids");
+  check_ids(model.trained_items, "item ids");
   const uint32_t nodes = model.nodes.size();
   const uint32_t features = model.features.size();
   check_sets(model.graph.sources, nodes, nodes, "edges");
@@ -86,15 +88,16 @@ void check_model(const Model& model) {
 
 Vec<double> encode_settings(const Model& model) {
   return {static_cast<double>(model.diffusion), static_cast<double>(model.link), model.sigmoid_share,
-          model.full_match_factor};
+          model.full_match_factor, model.max_delay};
 }
 
 void decode_settings(const Vec<double>& settings, Model& model) {
-  require(settings.size() == 4, "settings");
+  require(settings.size() == 5, "settings");
   model.diffusion = settings[0] == 0 ? Diffusion::kLinearThreshold : Diffusion::kIndependentCascade;
   model.link = settings[1] == 0 ? Link::kLinear : Link::kSigmoid;
   model.sigmoid_share = std::clamp(settings[2], 0.0, 1.0);
   model.full_match_factor = std::clamp(settings[3], 1.0, std::numeric_limits<double>::max());
+  model.max_delay = std::max(settings[4], 1.0);
   require(encode_settings(model) == settings, "settings");
 }
 

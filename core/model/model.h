@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <memory>
 #include <string>
@@ -30,6 +31,10 @@ struct Model : Network {
   // By feature.
   Vec<double> strength;
   Vec<int64_t> feature_adoptions;  // empty unless trained
+
+  // Of a trained model: the items that it learned from, and the longest delay of an adoption in microseconds.
+  IdDictionary trained_items;
+  double max_delay = std::numeric_limits<double>::infinity();
 
   Summary summary;
 

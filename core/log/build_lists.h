@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/base/lists.h"
+
+namespace influence {
+
+// Few enough to balance hubs on a small graph, and enough to amortise a task on a large one.
+inline size_t keys_per_task(size_t keys) { return std::clamp<size_t>(keys / 64, 64, 4096); }
+
+// Makes lists of unknown lengths in parallel: `append(key, values)` appends the list of one key to `values`.
+template <class T, class Append>
+Lists<T> build_lists(uint32_t keys, const Append& append) {
+  const size_t grain = keys_per_task(keys);
+  Vec<Vec<T>> parts((keys + grain - 1) / grain);
+  Lists<T> lists;
+  lists.offsets.resize(size_t{keys} + 1);
+  PerWorker<Vec<T>> buffers;
+  parallel_ranges(keys, grain, [&](size_t begin, size_t end) {
+    Vec<T>& values = buffers.local();
+    values.clear();
+    for (auto key = static_cast<uint32_t>(begin); key < end; ++key) {
+      checkpoint();
+      const size_t before = values.size();
+      append(key, values);
+      lists.offsets[key + 1] = Lists<T>::checked_offset(values.size() - before);
+    }
+    parts[begin / grain] = values;
+  });
+  size_t total = 0;
+  for (uint32_t& offset : lists.offsets) offset = Lists<T>::checked_offset(total += offset);
+  lists.values.reserve(total);
+  for (Vec<T>& part : parts) {
+    checkpoint();
+    lists.values.insert(lists.values.end(), part.begin(), part.end());
+    part = Vec<T>();
+  }
+  return lists;
+}
+
+// Runs visit(key) for every key, in parallel.
+template <class Visit>
+void for_each_key(uint32_t keys, const Visit& visit) {
+  parallel_ranges(keys, keys_per_task(keys), [&](size_t begin, size_t end) {
+    for (auto key = static_cast<uint32_t>(begin); key < end; ++key) {
+      checkpoint();
+      visit(key);
+    }
+  });
+}
+
+}  // namespace influence

@@ -1,0 +1,35 @@
+// The sources that describe an action log.
+#pragma once
+
+#include "core/log/action_log.h"
+#include "core/log/catalog.h"
+#include "extension/input/row_source.h"
+
+namespace influence::pg {
+
+// The argument `actions`.
+class ActionSource : public RowSource {
+ public:
+  explicit ActionSource(const Call& call)
+      : RowSource(call, "actions", {{"node"}, {"item"}, {"acted_at", ValueKind::kTime}}) {}
+
+  void read_into(ActionCollector& collector) const {
+    read([&](Row row) { collector.add(row[0].id, row[1].id, row[2].number); });
+  }
+};
+
+// The argument `item_features`.
+class ItemFeatureSource : public RowSource {
+ public:
+  // Empty if the argument is NULL.
+  static std::optional<ItemFeatureSource> open(const Call& call, bool with_shares);
+
+  void read_into(CatalogCollector& collector) const;
+
+ private:
+  ItemFeatureSource(const Call& call, bool with_shares);
+
+  bool has_shares_;
+};
+
+}  // namespace influence::pg
