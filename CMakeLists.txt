@@ -30,6 +30,7 @@ endforeach()
 
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED)
+find_package(Eigen3 3.3 REQUIRED NO_MODULE)
 
 file(STRINGS sources.txt source_patterns)
 file(GLOB core_sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${source_patterns})
@@ -40,7 +41,7 @@ list(FILTER extension_sources INCLUDE REGEX "^extension/")
 # The core does not see PostgreSQL's headers, so including one there fails to compile.
 add_library(influence_core STATIC ${core_sources})
 target_include_directories(influence_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(influence_core PUBLIC Boost::headers Threads::Threads xxhash)
+target_link_libraries(influence_core PUBLIC Boost::headers Threads::Threads xxhash PRIVATE Eigen3::Eigen)
 
 add_library(pg_influence MODULE ${extension_sources})
 set_target_properties(pg_influence PROPERTIES PREFIX "")

@@ -19,6 +19,13 @@ std::string_view spell_uuid(const pg_uuid_t& uuid, Id::Buffer& buffer) {
   return {buffer.data(), buffer.size()};
 }
 
+Span<float> elements(Datum datum) {
+  ArrayType* array = DatumGetArrayTypeP(datum);
+  if (array_contains_nulls(array)) return {};
+  return {reinterpret_cast<const float*>(ARR_DATA_PTR(array)),
+          static_cast<size_t>(ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)))};
+}
+
 }  // namespace
 
 ValueDecoder::ValueDecoder(ValueKind kind, Oid type, const std::string& what)
@@ -55,6 +62,9 @@ ValueDecoder::ValueDecoder(ValueKind kind, Oid type, const std::string& what)
       break;
     case ValueKind::kText:
       require(is_text, "text");
+      break;
+    case ValueKind::kVector:
+      require(type_ == FLOAT4ARRAYOID, "real[]");
       break;
   }
 }
@@ -118,6 +128,9 @@ void ValueDecoder::decode(Datum datum, bool is_null, Value& value) const {
       break;
     case ValueKind::kText:
       value.text = text(datum, value.buffer);
+      break;
+    case ValueKind::kVector:
+      value.vector = elements(datum);
       break;
   }
 }

@@ -6,7 +6,7 @@
 
 namespace influence::pg {
 
-enum class ValueKind : uint8_t { kId, kNumber, kTime, kFlag, kText };
+enum class ValueKind : uint8_t { kId, kNumber, kTime, kFlag, kText, kVector };
 
 // One decoded value. Its text lives in the memory context that was current when it was decoded.
 struct Value {
@@ -14,6 +14,8 @@ struct Value {
   // A time is in microseconds since 1970 UTC, and a flag is 0 or 1.
   std::optional<double> number;
   std::optional<std::string_view> text;
+  // From a real[]. Empty if an element is NULL.
+  std::optional<Span<float>> vector;
   Id::Buffer buffer;
 };
 

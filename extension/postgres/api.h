@@ -22,6 +22,7 @@ extern "C" {
 #include <catalog/namespace.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_proc.h>
+#include <catalog/pg_ts_config.h>
 #include <catalog/pg_type.h>
 #include <executor/spi.h>
 #include <fmgr.h>
@@ -32,6 +33,8 @@ extern "C" {
 #include <parser/parser.h>
 #include <storage/lmgr.h>
 #include <tcop/utility.h>
+#include <tsearch/ts_cache.h>
+#include <tsearch/ts_public.h>
 #include <utils/acl.h>
 #include <utils/array.h>
 #include <utils/builtins.h>
