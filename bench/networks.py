@@ -1,0 +1,29 @@
+"""The models of the seeding benchmarks, named GRAPH_WEIGHTS_DIFFUSION, such as nethept_wc_ic."""
+
+from common import Database
+
+
+def exists(database: Database, table: str) -> bool:
+    return database.value("SELECT to_regclass(%s)", [table]) is not None
+
+
+def load_graph(database: Database, graph: str) -> None:
+    if exists(database, f"{graph}.edges"):
+        return
+    if graph == "power":
+        database.run("CREATE SCHEMA power")
+        database.generate_power_law("power.edges", 1_000_000, 10_000_000)
+    else:
+        database.load(graph)
+
+
+def build_model(database: Database, model: str) -> None:
+    graph, weights, diffusion = model.split("_")
+    load_graph(database, graph)
+    if exists(database, model):
+        return
+    common = f"edges => '{graph}.edges', model => '{model}', diffusion => '{diffusion}'"
+    if weights == "trained":
+        database.run(f"SELECT calt_train('{graph}.actions', item_features => '{graph}.item_features', {common})")
+    else:
+        database.run(f"SELECT calt_define({common}, weights => %s)", ["weighted_cascade" if weights == "wc" else weights])

@@ -1,0 +1,63 @@
+#include "core/seeding/sampler.h"
+
+#include <utility>
+
+namespace influence {
+namespace {
+
+constexpr double kWorkPerTask = 16384;
+constexpr double kWorkPerBatch = 1 << 19;  // huge sets get fewer lanes, to keep the queue small
+constexpr uint64_t kCautiousLanes = 4;
+
+NodeId draw_root(const Roots& roots, double place) {
+  const auto slot = std::min(static_cast<size_t>(static_cast<int64_t>(place)), roots.slots.size() - 1);
+  return roots.slots[slot].choose(to_threshold(place - static_cast<double>(static_cast<int64_t>(slot))));
+}
+
+}  // namespace
+
+Sampler::Sampler(const WeightedGraph& weighted, Span<double> values)
+    : weighted_(weighted), live_(weighted.table<LiveEdges>()), values_(values) {
+  if (!values.empty()) valued_roots_.emplace(live_, values);
+}
+
+double Sampler::unsampled_value(Span<NodeId> nodes) const {
+  double total = 0;
+  for (const NodeId node : nodes) total += influence::unsampled_value(live_, values_, node);
+  return total;
+}
+
+double Sampler::draw(const Request& request, const std::function<void(const SetSearch&)>& visit) {
+  if (request.roots.slots.empty() || request.count == 0) return 0;
+  const auto fitting = [&](double work, double most) {
+    return static_cast<uint64_t>(std::clamp(work / request.work_per_set, 1.0, most));
+  };
+  const bool is_known = request.work_per_set > 0;
+  const uint64_t lanes = is_known ? fitting(kWorkPerBatch, SetSearch::kMaxLanes) : kCautiousLanes;
+  const uint64_t batches = is_known ? fitting(kWorkPerTask / static_cast<double>(lanes), SetSearch::kMaxBatches) : 1;
+  const double slice = static_cast<double>(request.roots.slots.size()) / static_cast<double>(request.count);
+
+  std::atomic<uint64_t> work = 0;
+  PerWorker<bool> has_stops;
+  parallel_ranges(request.count, lanes * batches, [&](size_t begin, size_t end) {
+    SetSearch& search = searches_.local(live_);
+    if (!std::exchange(has_stops.local(false), true)) search.stop_at(request.stops);
+    search.restart(substream(request.random_seed, begin, 0));
+    Random random(substream(request.random_seed, begin, 1));
+    std::array<NodeId, SetSearch::kMaxLanes> roots;
+    for (size_t first = begin; first < end; first += lanes) {
+      const size_t count = std::min(lanes, end - first);
+      for (size_t lane = 0; lane < count; ++lane) {
+        const auto set = static_cast<double>(static_cast<int64_t>(first + lane));
+        roots[lane] = draw_root(request.roots, (set + random.uniform()) * slice);
+      }
+      search.draw_batch({roots.data(), count});
+    }
+    work += search.work();
+    visit(search);
+  });
+  work_ += static_cast<double>(work);
+  return static_cast<double>(work);
+}
+
+}  // namespace influence

@@ -1,0 +1,198 @@
+#include "core/seeding/set_search.h"
+
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+namespace influence {
+namespace {
+
+// The Poisson variable whose upper tail is at `draw`, where `any` is the probability that it is not zero.
+size_t invert_poisson(double rate, double any, double draw) {
+  size_t count = 0;
+  double term = std::exp(-rate);
+  for (double tail = any; draw < tail && term > 1e-12; tail -= term) term *= rate / static_cast<double>(++count);
+  return count;
+}
+
+// A high rate is a sum of low ones.
+size_t draw_poisson(double rate, Random& random) {
+  const auto parts = static_cast<size_t>(rate / LiveEdges::kHighRate) + 1;
+  const double part = rate / static_cast<double>(parts);
+  const double any = -std::expm1(-part);
+  size_t count = 0;
+  for (size_t index = 0; index < parts; ++index) count += invert_poisson(part, any, random.uniform());
+  return count;
+}
+
+}  // namespace
+
+void SetSearch::stop_at(Span<NodeId> nodes) {
+  for (const NodeId node : stops_) lanes_of_[node] = 0;
+  stops_.assign(nodes.begin(), nodes.end());
+  for (const NodeId node : stops_) lanes_of_[node] = kStop;
+}
+
+void SetSearch::restart(uint64_t random_seed) {
+  random_ = Random(random_seed);
+  size_ = picked_ = 0;
+  stopped_.words.clear();
+  roots_.clear();
+}
+
+void SetSearch::draw_batch(Span<NodeId> roots) {
+  const size_t first_set = roots_.size();
+  roots_.insert(roots_.end(), roots.begin(), roots.end());
+  roots_.resize(first_set + 64);
+  batch_begin_ = size_;
+  lanes_ = roots.size();
+  stopped_lanes_ = 0;
+  std::ranges::copy(roots, found_.begin());
+  std::iota(found_sets_.begin(), found_sets_.begin() + lanes_, first_set);
+  add_found(lanes_);
+
+  expand<true>(batch_begin_, lanes_);
+  for (size_t next = batch_begin_ + lanes_; next < size_ && !has_all_nodes();) {
+    const size_t count = std::min(kChunk, size_ - next);
+    expand<false>(next, count);
+    next += count;
+  }
+  for (size_t entry = batch_begin_; entry < size_; ++entry) lanes_of_[members_[entry]] &= kStop;
+  stopped_.words.push_back(stopped_lanes_);
+}
+
+// Compares one draw with the first tails of the number of picks.
+template <bool kRoots>
+void SetSearch::expand(size_t begin, size_t count) {
+  std::array<Busy, kChunk> busy;
+  size_t busy_count = 0;
+  size_t picks = 0;
+  Random random = random_;
+  const LiveEdges::Node* nodes = live_.nodes.data();
+  const NodeId* members = &members_[begin];
+  const SetNumber* sets = &sets_[begin];
+  const uint64_t running = ~stopped_lanes_;
+  for (size_t offset = 0; offset < count; ++offset) {
+    const LiveEdges::Node& node = nodes[members[offset]];
+    // A root's draw is below `any`. Its 24 bits keep the product from rounding up to it.
+    const float draw = kRoots ? static_cast<float>(static_cast<int64_t>(random() >> 40)) * 0x1p-24F * node.any
+                              : static_cast<float>(static_cast<int64_t>(random() >> 1)) * 0x1.fffffep-64F;
+    const size_t is_running = (running >> (sets[offset] % 64)) & 1;
+    size_t number = kRoots || draw < node.any ? 1 : 0;
+    if (live_.can_branch) {
+      const float one = (1 - node.any) * node.rate;
+      const float two = one * node.rate * (1.0F / 2);
+      const float three = two * node.rate * (1.0F / 3);
+      const float four = three * node.rate * (1.0F / 4);
+      const float above_one = node.any - one;
+      const float above_two = above_one - two;
+      const float above_three = above_two - three;
+      const size_t branches = node.rate != 0 ? is_running : 0;
+      const size_t is_busy = static_cast<size_t>(draw < above_three - four) & branches;
+      number += (static_cast<size_t>(draw < above_one) + (draw < above_two) + (draw < above_three)) & -branches;
+      number &= is_busy - 1;
+      busy[busy_count] = {static_cast<uint16_t>(offset), draw};
+      busy_count += is_busy;
+    }
+    const uint64_t copies = offset * 0x0001000100010001;
+    std::memcpy(&pickers_[picks], &copies, sizeof copies);
+    picks += number & -is_running;
+  }
+  random_ = random;
+  follow_picks(begin, picks);
+  if (busy_count > 0) expand_busy(begin, {busy.data(), busy_count});
+}
+
+void SetSearch::expand_busy(size_t begin, Span<Busy> busy) {
+  size_t picks = 0;
+  for (const auto& [offset, draw] : busy) {
+    const LiveEdges::Node& node = live_.nodes[members_[begin + offset]];
+    const SetNumber set = sets_[begin + offset];
+    if (((stopped_lanes_ >> (set % 64)) & 1) != 0 || has_all_nodes()) continue;
+    if (node.rate < 0) {
+      toss_coins(node, set);
+      continue;
+    }
+    size_t number =
+        node.rate > LiveEdges::kHighRate ? draw_poisson(node.rate, random_) : invert_poisson(node.rate, node.any, draw);
+    while (number > 0 && ((stopped_lanes_ >> (set % 64)) & 1) == 0) {
+      const size_t fitting = std::min(number, kMaxPicks - picks);
+      std::fill_n(&pickers_[picks], fitting, offset);
+      number -= fitting;
+      picks += fitting;
+      if (picks == kMaxPicks) follow_picks(begin, std::exchange(picks, 0));
+    }
+  }
+  follow_picks(begin, picks);
+}
+
+void SetSearch::toss_coins(const LiveEdges::Node& node, SetNumber set) {
+  const uint32_t even_threshold = to_threshold(-node.rate);
+  for (size_t begin = node.first, end = begin + node.degree; begin < end; begin += kMaxPicks) {
+    const size_t stop = std::min(end, begin + kMaxPicks);
+    size_t count = 0;
+    for (size_t edge = begin; edge < stop; ++edge) {
+      found_[count] = live_.sources[edge];
+      // Below 2^32 - 1, so that the highest threshold always passes and 0 never does.
+      count += random_.below(UINT32_MAX) < (live_.slots.empty() ? even_threshold : live_.slots[edge].threshold);
+    }
+    std::fill_n(found_sets_.begin(), count, set);
+    picked_ += stop - begin - count;
+    add_found(count);
+  }
+}
+
+void SetSearch::follow_picks(size_t begin, size_t count) {
+  Random random = random_;
+  const LiveEdges::Node* nodes = live_.nodes.data();
+  const NodeId* members = &members_[begin];
+  const SetNumber* sets = &sets_[begin];
+  const NodeId* sources = live_.sources.data();
+  const AliasSlot* slots = live_.slots.data();
+  const bool is_even = live_.slots.empty();
+  for (size_t pick = 0; pick < count; ++pick) {
+    const LiveEdges::Node& node = nodes[members[pickers_[pick]]];
+    const __uint128_t place = static_cast<__uint128_t>(random()) * node.degree;
+    const EdgeId edge = node.first + static_cast<uint32_t>(place >> 64);
+    is_even ? __builtin_prefetch(sources + edge) : __builtin_prefetch(slots + edge);
+    found_[pick] = edge;
+    spare_bits_[pick] = static_cast<uint32_t>(place >> 32);
+    found_sets_[pick] = sets[pickers_[pick]];
+  }
+  random_ = random;
+  const uint64_t* lanes_of = lanes_of_.data();
+  for (size_t pick = 0; pick < count; ++pick) {
+    found_[pick] = is_even ? sources[found_[pick]] : slots[found_[pick]].choose(spare_bits_[pick]);
+    __builtin_prefetch(lanes_of + found_[pick]);
+    __builtin_prefetch(nodes + found_[pick]);
+  }
+  add_found(count);
+}
+
+void SetSearch::add_found(size_t count) {
+  checkpoint();
+  if (size_ + count >= members_.size()) {
+    members_.resize(2 * (size_ + count));
+    sets_.resize(members_.size());
+  }
+  NodeId* members = members_.data();
+  SetNumber* sets = sets_.data();
+  uint64_t* lanes_of = lanes_of_.data();
+  size_t size = size_;
+  uint64_t stopped = stopped_lanes_;
+  for (size_t index = 0; index < count; ++index) {
+    const NodeId node = found_[index];
+    const uint64_t lane = uint64_t{1} << (found_sets_[index] % 64);
+    const uint64_t lanes = lanes_of[node];
+    members[size] = node;
+    sets[size] = found_sets_[index];
+    size += (lanes & lane) == 0;
+    stopped |= lane & -(lanes >> kMaxLanes);
+    lanes_of[node] = lanes | lane;
+  }
+  size_ = size;
+  stopped_lanes_ = stopped;
+  picked_ += count;
+}
+
+}  // namespace influence

@@ -1,0 +1,74 @@
+// influence_reach and influence_simulate.
+#include <cmath>
+
+#include "core/base/sort.h"
+#include "core/cascade/cascade.h"
+#include "core/cascade/reach.h"
+#include "extension/input/sets.h"
+#include "extension/storage/model_reader.h"
+
+namespace influence::pg {
+namespace {
+
+constexpr double kZ95 = 1.959964;
+
+// Enough for the widest interval, that of a probability of one half.
+uint64_t runs_for(double tolerance) {
+  return static_cast<uint64_t>(std::min<double>(std::ceil(std::pow(kZ95 / 2 / tolerance, 2)), kMaxRuns));
+}
+
+}  // namespace
+
+INFLUENCE_FUNCTION(influence_reach) {
+  const OpenModel model = open_model(call);
+  const IdResolver::Set seeds = IdResolver::nodes(call, *model).required_set("seeds");
+  const uint64_t wanted = runs_for(call.real("tolerance", Bounds::above(0, 1)));
+  const auto weighted = WeightedGraph::of(*model, read_message(call, *model));
+  const uint64_t runs = call.is_null("runs") ? affordable_runs(*weighted, seeds.known, wanted, call.random_seed())
+                                             : call.count("runs", 1, kMaxRuns);
+  if (call.is_null("runs") && runs < wanted) {
+    notify("the cap on the work was reached, so sampling_error is wider than tolerance asks for");
+  }
+  const Vec<uint32_t> counts = count_reach(*weighted, seeds.known, runs, call.random_seed());
+
+  Vec<NodeId> reached;
+  for (NodeId node = 0; node < counts.size(); ++node) {
+    if (counts[node] > 0) reached.push_back(node);
+  }
+  sort_cancellably(reached, [&](NodeId a, NodeId b) { return counts[a] != counts[b] ? counts[a] > counts[b] : a < b; });
+  for (uint32_t index = 0; index < seeds.unknown.size(); ++index) call.emit({seeds.unknown[index], 1.0, 0.0});
+  const auto trials = static_cast<double>(runs);
+  for (const NodeId node : reached) {
+    const double share = (counts[node] + 2.0) / (trials + 4);  // Agresti and Coull's interval
+    const bool is_seed = std::ranges::binary_search(seeds.known, node);
+    call.emit({model->nodes[node], counts[node] / trials,
+               is_seed ? 0 : kZ95 * std::sqrt(share * (1 - share) / (trials + 4))});
+  }
+}
+
+INFLUENCE_FUNCTION(influence_simulate) {
+  const OpenModel model = open_model(call);
+  const IdResolver::Set seeds = IdResolver::nodes(call, *model).required_set("seeds");
+  const int64_t runs = call.count("runs", 0, kMaxRuns);
+  const uint64_t random_seed = call.random_seed();
+  const auto weighted = WeightedGraph::of(*model, read_message(call, *model));
+  Cascade cascade(weighted->table<Arcs>());
+  for (int64_t run = 1; run <= runs; ++run) {
+    report_progress("simulating cascades", static_cast<double>(run), static_cast<double>(runs));
+    for (uint32_t index = 0; index < seeds.unknown.size(); ++index)
+      call.emit({run, 0, seeds.unknown[index], std::nullopt});
+    cascade.enter(world_of_run(random_seed, run - 1));
+    for (const NodeId seed : seeds.known) cascade.seed(seed);
+    size_t shown = 0;
+    int64_t step = 0;
+    do {
+      for (const auto& [node, parent] : cascade.active().subspan(shown)) {
+        call.emit({run, step, model->nodes[node], step == 0 ? Cell(std::nullopt) : Cell(model->nodes[parent])});
+      }
+      shown = cascade.active().size();
+      ++step;
+    } while (cascade.step());
+  }
+}
+
+}  // namespace influence::pg

@@ -1,0 +1,26 @@
+#include "extension/input/seed_arguments.h"
+
+#include "extension/input/node_numbers.h"
+
+namespace influence::pg {
+
+SeedArguments::SeedArguments(const Call& call, const Model& model, Span<NodeId> unavailable, const char* count) {
+  const bool has_budget = !call.is_null("budget");
+  if (has_budget == call.is_null("node_costs")) {
+    throw Error(Fault::kInvalidArgument, "node_costs and budget go together", "Pass both, or neither.");
+  }
+  SeedLimits& limits = request_.limits;
+  limits.count = has_budget && call.is_null(count) ? model.nodes.size() : call.count(count);
+  request_.epsilon = call.real("epsilon", Bounds::between(0, 1));
+  request_.random_seed = call.random_seed();
+  candidates_ = IdResolver::nodes(call, model).candidates(unavailable);
+  if (has_budget) {
+    limits.budget = call.real("budget", Bounds::above(0));
+    costs_ = read_node_numbers(call, model, "node_costs", "cost", std::numeric_limits<double>::infinity()).by_node;
+    std::erase_if(candidates_, [&](NodeId node) { return costs_[node] > limits.budget; });
+  }
+  limits.candidates = candidates_;
+  limits.costs = costs_;
+}
+
+}  // namespace influence::pg

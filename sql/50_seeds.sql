@@ -1,0 +1,25 @@
+CREATE TYPE influence_seed AS (
+  rank bigint, node text, gain float8, spread float8, sampling_error float8, guarantee float8
+);
+CREATE FUNCTION influence_seeds(
+  k bigint, features id_set DEFAULT NULL, model regclass DEFAULT NULL, epsilon float8 DEFAULT 0.01,
+  candidates id_set DEFAULT NULL, seeds id_set DEFAULT NULL, exclude id_set DEFAULT NULL,
+  node_values text DEFAULT NULL, node_costs text DEFAULT NULL, budget float8 DEFAULT NULL,
+  tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0, on_unknown text DEFAULT 'error'
+) RETURNS SETOF influence_seed AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 50;
+COMMENT ON FUNCTION influence_seeds IS 'the nodes that should get a message first';
+
+CREATE TYPE influence_reached_node AS (node text, probability float8, sampling_error float8);
+CREATE FUNCTION influence_reach(
+  seeds id_set, features id_set DEFAULT NULL, model regclass DEFAULT NULL, runs bigint DEFAULT NULL,
+  tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0, on_unknown text DEFAULT 'error'
+) RETURNS SETOF influence_reached_node AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION influence_reach IS 'the probability that a message reaches each node';
+
+CREATE TYPE influence_activation AS (run bigint, step bigint, node text, parent text);
+CREATE FUNCTION influence_simulate(
+  seeds id_set, features id_set DEFAULT NULL, model regclass DEFAULT NULL, runs bigint DEFAULT 1,
+  random_seed bigint DEFAULT 0, on_unknown text DEFAULT 'error'
+) RETURNS SETOF influence_activation AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION influence_simulate IS 'simulated cascades: who was activated, when and by whom';
+
