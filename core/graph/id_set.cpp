@@ -71,4 +71,20 @@ void parse_id_set(std::string_view text, const std::function<void(std::string_vi
   }
 }
 
+void append_to_id_set(std::string& list, const Id& id) {
+  if (!list.empty()) list += ", ";
+  const std::string text = id.to_string();
+  if (!text.empty() && text != "NULL" && trim(text) == text &&
+      text.find_first_of(R"(,"'\{}[]())") == std::string::npos) {
+    list += text;
+    return;
+  }
+  list += '"';
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') list += '\\';
+    list += letter;
+  }
+  list += '"';
+}
+
 }  // namespace influence

@@ -14,6 +14,7 @@ Weights::Weights(const Model& model) : model_(&model), traits_(model.graph.node_
   parallel_ranges(traits_.size(), kNodesPerTask, [&](size_t begin, size_t end) {
     for (size_t node = begin; node < end; ++node) describe(static_cast<NodeId>(node));
   });
+  responds_anywhere_ = std::ranges::any_of(traits_, [](uint8_t traits) { return (traits & kResponds) != 0; });
 }
 
 void Weights::describe(NodeId node) {
@@ -93,18 +94,8 @@ Vec<double> match_nodes(const Model& model, Span<FeatureId> message) {
 }
 
 Vec<double> effective_weights(const Model& model, Span<FeatureId> message) {
-  const auto& weights = model.derived<Weights>();
   const Vec<double> match = match_nodes(model, message);
-  Vec<double> effective(model.graph.edge_count());
-  parallel_ranges(match.size(), kNodesPerTask, [&](size_t begin, size_t end) {
-    for (auto node = static_cast<NodeId>(begin); node < end; ++node) {
-      const Weights::Into into = weights.into(node, match[node]);
-      for (EdgeId edge = model.graph.sources.begin(node); edge < model.graph.sources.end(node); ++edge) {
-        effective[edge] = into(edge);
-      }
-    }
-  });
-  return effective;
+  return edge_weights<double>(model, match, match);
 }
 
 }  // namespace influence

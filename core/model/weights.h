@@ -47,6 +47,7 @@ class Weights {
 
   // Whether a message can change the weights into the node.
   bool responds(NodeId node) const { return (traits_[node] & kResponds) != 0; }
+  bool responds_anywhere() const { return responds_anywhere_; }
 
  private:
   static constexpr uint8_t kUniform = 1;  // every edge into the node has the same parameters
@@ -74,11 +75,28 @@ class Weights {
 
   const Model* model_;
   Vec<uint8_t> traits_;
+  bool responds_anywhere_ = false;
   Vec<Totals> totals_;  // only where weights may need rescaling
 };
 
 // The match of every node with a message.
 Vec<double> match_nodes(const Model& model, Span<FeatureId> message);
+
+// For every edge, the most that it weighs while each node's match lies between `low` and `high`.
+template <class Real>
+Vec<Real> edge_weights(const Model& model, Span<double> low, Span<double> high) {
+  const auto& weights = model.derived<Weights>();
+  Vec<Real> bounds(model.graph.edge_count());
+  parallel_ranges(low.size(), 4096, [&](size_t begin, size_t end) {
+    for (auto node = static_cast<NodeId>(begin); node < end; ++node) {
+      const Weights::Into into = weights.at_most(node, low[node], high[node]);
+      for (EdgeId edge = model.graph.sources.begin(node); edge < model.graph.sources.end(node); ++edge) {
+        bounds[edge] = static_cast<Real>(into(edge));
+      }
+    }
+  });
+  return bounds;
+}
 
 // The effective weight of every edge for a message.
 Vec<double> effective_weights(const Model& model, Span<FeatureId> message);

@@ -31,4 +31,14 @@ struct Estimate {
   bool capped = false;  // the cap on the work left the error above the tolerance
 };
 
+Estimate estimate_spread(const Campaign& campaign, const Message& message, const Precision& precision);
+
+// The spread of `base` with the first 0, 1, 2, ... of `picks`. Neighbours differ by a gain that is measured on common
+// random numbers. The tolerance holds for the last.
+Vec<Estimate> estimate_ranking(const Campaign& campaign, const Message& base, Span<FeatureId> picks,
+                               const Precision& precision);
+
+// The spread of each message, on common random numbers. The tolerance holds for each.
+Vec<Estimate> estimate_messages(const Campaign& campaign, Span<Message> messages, const Precision& precision);
+
 }  // namespace influence

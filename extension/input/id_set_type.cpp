@@ -1,25 +1,12 @@
 // The casts to id_set. An id_set is stored as text, and parsed when a function reads it.
 #include <utility>
 
+#include "core/graph/id_set.h"
 #include "extension/input/values.h"
 #include "extension/postgres/encoding.h"
 
 namespace influence::pg {
 namespace {
-
-void append_element(std::string& set, const Id& id) {
-  if (set.size() > 1) set += ',';
-  if (!id.is_text) {
-    set += id.to_string();
-    return;
-  }
-  set += '"';
-  for (const char letter : id.text) {
-    if (letter == '"' || letter == '\\') set += '\\';
-    set += letter;
-  }
-  set += '"';
-}
 
 // From one id or an array of ids. A NULL element is kept, so that the error comes from the function that reads the set.
 Datum cast_to_id_set(FunctionCallInfo fcinfo) {
@@ -32,7 +19,7 @@ Datum cast_to_id_set(FunctionCallInfo fcinfo) {
   });
   const ValueDecoder decoder(ValueKind::kId, type, "an id in a set");
 
-  std::string set = "{";
+  std::string set;
   Value value;
   bool scalar_left = elements == nullptr;
   while (pg_call([&] {
@@ -45,13 +32,13 @@ Datum cast_to_id_set(FunctionCallInfo fcinfo) {
   })) {
     checkpoint();
     if (value.id) {
-      append_element(set, *value.id);
+      append_to_id_set(set, *value.id);
     } else {
-      set += set.size() > 1 ? ",NULL" : "NULL";
+      set += set.empty() ? "NULL" : ", NULL";
     }
     require_memory(static_cast<double>(set.capacity()));
   }
-  set += '}';
+  set = '{' + set + '}';
   return pg_call([&] { return CStringGetTextDatum(server_cstring(set)); });
 }
 

@@ -1,0 +1,72 @@
+#include "core/selection/contest.h"
+
+#include "core/base/random.h"
+
+namespace influence {
+namespace {
+
+// Past this much work in one call, the shortlist's order decides alone.
+constexpr double kWorkCap = 1e8;
+// Setting a heat up costs about this much, however small the graph.
+constexpr double kHeatOverhead = 200;
+
+// Differences this small are rounding.
+double tie_margin(const Samples& samples) { return 1e-10 * std::max(1.0, samples.rows[0][0]); }
+
+bool beats(const Samples& samples, size_t lane, size_t other) {
+  return samples.mean(lane, other) > samples.scatter(lane, other) + tie_margin(samples);
+}
+
+}  // namespace
+
+Referee::Referee(const Campaign& campaign, const Precision& precision)
+    : terrain_(campaign),
+      random_seed_(precision.random_seed),
+      heat_work_(std::clamp(1200 / precision.tolerance, 1e4, 1e7)) {}
+
+size_t Referee::run_heat(const Entrants& entrants, Span<size_t> heat) {
+  constexpr size_t kSecondLook = 4;
+  Vec<Message> messages;
+  for (const size_t entrant : heat) messages.push_back(entrants.message(entrant));
+  Sampler sampler(terrain_, messages, substream(random_seed_, heats_++));
+  Samples samples = sampler.sample_within(heat_work_ / kSecondLook);
+
+  const auto front_runner = [&] {
+    size_t best = 0;
+    for (size_t lane = 1; lane < heat.size(); ++lane) {
+      if (beats(samples, lane, 0) && samples.mean(lane, best) > tie_margin(samples)) best = lane;
+    }
+    return best;
+  };
+  const auto is_tied = [&](size_t lane, size_t other) {
+    return std::abs(samples.mean(lane, other)) + samples.scatter(lane, other) <= tie_margin(samples);
+  };
+  size_t best = front_runner();
+  bool is_close = false;
+  for (size_t lane = 0; lane < heat.size(); ++lane) is_close |= !beats(samples, best, lane) && !is_tied(lane, best);
+  work_ += samples.work + kHeatOverhead;
+  if (is_close && samples.work < heat_work_) {
+    work_ -= samples.work;
+    samples = sampler.sample_within(heat_work_);
+    work_ += samples.work + heat_work_ / kSecondLook;
+    best = front_runner();
+  }
+  for (size_t lane = 0; samples.is_exact && lane < heat.size(); ++lane) {
+    if (is_tied(lane, best) && entrants.tie_rank(heat[lane]) < entrants.tie_rank(heat[best])) best = lane;
+  }
+  return heat[best];
+}
+
+size_t Referee::winner(const Entrants& entrants, double full_heats) {
+  const double work_before = work_;
+  size_t leader = 0;
+  for (size_t next = 1; next < entrants.count && work_ < kWorkCap;) {
+    Vec<size_t> heat{leader};
+    while (heat.size() < kMostLanes && next < entrants.count) heat.push_back(next++);
+    leader = run_heat(entrants, heat);
+    if (work_ - work_before > (full_heats - 0.8) * heat_work_) break;
+  }
+  return leader;
+}
+
+}  // namespace influence

@@ -1,0 +1,166 @@
+#include "core/selection/path_gains.h"
+
+#include "core/selection/path_walker.h"
+
+namespace influence {
+namespace {
+
+// Gains down to this tie with the best, and the smaller id wins.
+double tie_floor(double best) { return best - 1e-10 * std::max(1.0, std::abs(best)); }
+
+class PathGains {
+ public:
+  PathGains(const Campaign& campaign, const Message& message, Span<FeatureId> candidates, size_t picks, double eta)
+      : campaign_(campaign),
+        eta_(std::max(eta, std::numeric_limits<double>::min())),  // never extend a path of probability 0
+        graph_(campaign, message, candidates, picks),
+        candidates_(candidates.begin(), candidates.end()),
+        every_feature_(campaign.model.features.size(), 1) {
+    constexpr size_t kEdgesPerTask = 32;
+    for (const NodeId seed : campaign.seeds) {
+      const Span<PathEdge> edges = graph_.row(graph_.node(seed)).edges;
+      for (size_t first = 0; first < edges.size(); first += kEdgesPerTask) {
+        first_edges_.push_back(edges.subspan(first, std::min(kEdgesPerTask, edges.size() - first)));
+      }
+    }
+  }
+
+  // Returns the pruned sum. With `bound_gains`, also finds an upper bound on each candidate's gain.
+  double walk(bool bound_gains) {
+    PathWalker::Job job{every_feature_, {}, true, true};
+    for (uint32_t bit = 0; bound_gains && bit < Sketch::kBits; ++bit) job.wanted_sketch.add(bit);
+    parallel_for(first_edges_.size(), [&](size_t task) { walker().walk(job, first_edges_[task]); });
+
+    deviations_.assign(every_feature_.size(), {});
+    walkers_.for_each([&](PathWalker& walker) {
+      walker.drain([&](FeatureId feature, const PathWalker::Sum& sum) {
+        deviations_[feature].deviation += sum.deviation;
+        deviations_[feature].is_bound |= sum.is_bound;
+      });
+    });
+    return add_up_last_steps();
+  }
+
+  // Replaces the bounds on these gains by their values. One thread sums all of a feature, so the order is fixed.
+  void make_exact(Span<FeatureId> features) {
+    const size_t tasks = std::min<size_t>(host.threads, features.size());
+    parallel_for(tasks, [&](size_t task) {
+      Vec<uint8_t> wanted(every_feature_.size());
+      PathWalker::Job job{wanted, {}};
+      for (size_t index = task; index < features.size(); index += tasks) {
+        wanted[features[index]] = 1;
+        job.wanted_sketch.add(features[index]);
+        deviations_[features[index]] = {};
+      }
+      for (const Span<PathEdge> edges : first_edges_) walker().walk(job, edges);
+      walker().drain([&](FeatureId feature, const PathWalker::Sum& sum) { deviations_[feature] = sum; });
+    });
+  }
+
+  double gain(FeatureId feature) const { return last_steps_[feature] + deviations_[feature].deviation; }
+
+  // Adds the best candidate to the message. Call `walk(true)` first.
+  FeatureId pick() {
+    double best = 0;
+    // The highest bounds are the likeliest winners, and once one is exact it rules most others out.
+    for (size_t batch = 2;; batch *= 4) {
+      best = -std::numeric_limits<double>::infinity();
+      for (const FeatureId feature : candidates_) {
+        if (!deviations_[feature].is_bound) best = std::max(best, gain(feature));
+      }
+      Message open;
+      for (const FeatureId feature : candidates_) {
+        if (deviations_[feature].is_bound && gain(feature) >= tie_floor(best)) open.push_back(feature);
+      }
+      if (open.empty()) break;
+      batch = std::min(batch, open.size());
+      std::ranges::nth_element(open, open.begin() + static_cast<ptrdiff_t>(batch) - 1, std::greater(),
+                               [&](FeatureId feature) { return gain(feature); });
+      make_exact(Span<FeatureId>(open).first(batch));
+    }
+    const auto winner =
+        std::ranges::find_if(candidates_, [&](FeatureId feature) { return gain(feature) >= tie_floor(best); });
+    const FeatureId feature = *winner;
+    candidates_.erase(winner);
+    graph_.add_feature(feature);
+    return feature;
+  }
+
+ private:
+  PathWalker& walker() { return walkers_.local(graph_, eta_, every_feature_.size()); }
+
+  double add_up_last_steps() {
+    for (const NodeId seed : campaign_.seeds) graph_.row(graph_.node(seed)).mass = static_cast<uint64_t>(kMassUnit);
+    double sum = campaign_.seed_value();
+    const Span<PathNode*> nodes = graph_.nodes();
+    for (const PathNode* node : nodes) {
+      PathRow* row = node->row.load(std::memory_order_relaxed);
+      if (row == nullptr || row->mass == 0) continue;
+      checkpoint();
+      for (size_t place = 0; place < row->edges.size(); ++place) {
+        const PathEdge& edge = row->edges[place];
+        const PathNode& target = *edge.target;
+        const auto open_mass = static_cast<int64_t>(row->mass - std::exchange(row->blocked_mass[place], 0));
+        const double worth = static_cast<double>(open_mass) / kMassUnit * target.value;
+        sum += worth * edge.weight;
+        for (size_t variant = 0; variant < graph_.variants(target); ++variant) {
+          target.raised_inflow[variant] += worth * (target.raised[variant](edge.id) - edge.weight);
+        }
+      }
+      row->mass = 0;
+    }
+
+    last_steps_.assign(every_feature_.size(), 0);
+    for (const PathNode* node : nodes) {
+      checkpoint();
+      for (size_t interest = 0; interest < node->interests.size(); ++interest) {
+        last_steps_[node->interests[interest]] += node->raised_inflow[graph_.has_equal_strengths() ? 0 : interest];
+      }
+      std::fill_n(node->raised_inflow, graph_.variants(*node), 0);
+    }
+    return sum;
+  }
+
+  Campaign campaign_;
+  double eta_;
+  PathGraph graph_;
+  Message candidates_;
+  Vec<uint8_t> every_feature_;
+  Vec<Span<PathEdge>> first_edges_;
+  PerWorker<PathWalker> walkers_;
+  Vec<double> last_steps_;
+  Vec<PathWalker::Sum> deviations_;
+};
+
+}  // namespace
+
+double pruned_sum(const Campaign& campaign, const Message& message, double eta) {
+  report_progress("walking the paths");
+  return PathGains(campaign, message, {}, 0, eta).walk(false);
+}
+
+Vec<double> pruned_gains(const Campaign& campaign, const Message& message, Span<FeatureId> candidates, double eta) {
+  report_progress("walking the paths");
+  PathGains paths(campaign, message, candidates, 1, eta);
+  paths.walk(false);
+  paths.make_exact(candidates);
+  Vec<double> gains;
+  for (const FeatureId feature : candidates) gains.push_back(paths.gain(feature));
+  return gains;
+}
+
+PathRanking select_by_paths(const Campaign& campaign, const Message& message, Span<FeatureId> candidates, size_t k,
+                            double eta) {
+  k = std::min(k, candidates.size());
+  PathGains paths(campaign, message, candidates, k, eta);
+  PathRanking ranking;
+  for (size_t rank = 0; rank <= k; ++rank) {
+    report_progress("choosing features", static_cast<double>(rank), static_cast<double>(k + 1));
+    const double sum = paths.walk(rank < k);
+    if (rank > 0) ranking.pruned_sums.push_back(sum);
+    if (rank < k) ranking.picks.push_back(paths.pick());
+  }
+  return ranking;
+}
+
+}  // namespace influence

@@ -1,0 +1,122 @@
+// The part of the graph that SIMPATH's paths reach, with the weights under the current message and under any one more
+// feature. It grows as walks need it, from any thread.
+#pragma once
+
+#include <array>
+
+#include "core/model/weights.h"
+#include "core/spread/estimate.h"
+#include "core/spread/lazy_nodes.h"
+
+namespace influence {
+
+// A set of ids that may report members it does not have, but none while the ids stay below kBits.
+class Sketch {
+ public:
+  static constexpr uint32_t kBits = 256;
+
+  void add(uint32_t id) { words_[id / 64 % words_.size()] |= uint64_t{1} << id % 64; }
+  bool may_have(uint32_t id) const { return (words_[id / 64 % words_.size()] >> id % 64 & 1) != 0; }
+  bool may_meet(const Sketch& other) const {
+    uint64_t common = 0;
+    for (size_t word = 0; word < words_.size(); ++word) common |= words_[word] & other.words_[word];
+    return common != 0;
+  }
+  Sketch& operator|=(const Sketch& other) {
+    for (size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
+    return *this;
+  }
+
+ private:
+  std::array<uint64_t, kBits / 64> words_{};
+};
+
+struct PathNode;
+
+struct PathEdge {
+  double weight;
+  PathNode* target;
+  EdgeId id;
+  float ceiling;  // under any message that the selection can reach
+};
+
+// A node's edges to non-seeds, by descending ceiling. Its sums weigh each edge by the target's value.
+struct PathRow {
+  Sketch features;  // that change a weight in the row
+  Sketch targets;
+  double total = 0;
+  double total_at_most = 0;  // with any one more feature
+  std::span<PathEdge> edges;
+  // In fixed point, so that threads add up alike: the probability of the extended paths that end here, and for each
+  // edge, of those that have already visited its target.
+  uint64_t mass = 0;
+  uint64_t* blocked_mass = nullptr;
+  uint32_t* place = nullptr;  // in `edges`, by position among the node's OutEdges
+};
+
+struct PathNode {
+  NodeId id;
+  uint32_t index;
+  std::atomic<PathRow*> row = nullptr;
+  Sketch features;
+  std::span<FeatureId> interests;  // the ascending candidates that would change its weights
+  // The weights with one more feature: one entry for each interest, or one for all if strengths are equal.
+  Weights::Into* raised = nullptr;
+  double* raised_inflow = nullptr;
+  double value = 0;
+  double match = 0;
+  bool has_changed = false;
+  Weights::Into now, at_most, ceiling;
+};
+
+class PathGraph {
+ public:
+  // `candidates` ascend. At most `picks` of them will be added.
+  PathGraph(const Campaign& campaign, const Message& message, Span<FeatureId> candidates, size_t picks);
+
+  void add_feature(FeatureId feature);
+
+  PathNode& node(NodeId id);
+  PathRow& row(PathNode& node) {
+    PathRow* known = node.row.load(std::memory_order_acquire);
+    return known != nullptr ? *known : make_row(node);
+  }
+  Span<PathNode*> nodes() { return nodes_.all(); }
+
+  bool has_equal_strengths() const { return has_equal_strengths_; }
+  size_t variants(const PathNode& node) const {
+    return std::min(node.interests.size(), has_equal_strengths_ ? 1 : SIZE_MAX);
+  }
+
+  // The edge's weight once `feature` is added.
+  double weight_with(const PathEdge& edge, FeatureId feature) const {
+    const PathNode& target = *edge.target;
+    if (!target.features.may_have(feature)) return edge.weight;
+    if (sketches_suffice_) return target.raised[0](edge.id);
+    const auto found = std::ranges::lower_bound(target.interests, feature);
+    if (found == target.interests.end() || *found != feature) return edge.weight;
+    return target.raised[has_equal_strengths_ ? 0 : found - target.interests.begin()](edge.id);
+  }
+
+  // Null if there is no such edge.
+  const PathEdge* find_edge(const PathNode& source, const PathRow& row, NodeId target) const;
+
+ private:
+  enum class Role : uint8_t { kUnused, kCandidate, kInMessage };
+
+  void describe(PathNode& node);
+  void reweigh(PathNode& node) const;
+  PathRow& make_row(PathNode& node);
+  static void add_up(PathRow& row);
+
+  Campaign campaign_;
+  const Weights& weights_;
+  const OutEdges& out_edges_;
+  Vec<Role> roles_;
+  size_t picks_;
+  bool has_equal_strengths_;
+  bool sketches_suffice_;
+  LazyNodes<PathNode> nodes_;
+};
+
+}  // namespace influence

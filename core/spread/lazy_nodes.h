@@ -1,0 +1,131 @@
+// State for just the nodes that a question touches, so that a small question to a big model stays cheap.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <type_traits>
+
+#include "core/model/model.h"
+
+namespace influence {
+
+// Memory that is freed all at once.
+class Arena {
+ public:
+  template <class T>
+  T* make(size_t count = 1) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= sizeof(Word));
+    const size_t words = (count * sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
+    if (blocks_.empty() || used_ + words > blocks_.back().capacity()) {
+      const size_t usual = size_t{2048} << std::min<size_t>(blocks_.size(), 8);
+      blocks_.emplace_back().reserve(std::max(usual, words));
+      used_ = 0;
+    }
+    T* first = reinterpret_cast<T*>(blocks_.back().data() + used_);
+    used_ += words;
+    std::uninitialized_default_construct_n(first, count);
+    return first;
+  }
+
+ private:
+  using Word = uint64_t;
+  Vec<Vec<Word>> blocks_;
+  size_t used_ = 0;
+};
+
+// Arrays of one null pointer per node, kept with the model so that no call pays to clear one.
+struct SlotPool {
+  explicit SlotPool(const Graph& /*graph*/) {}
+  mutable std::vector<Vec<void*>> spare;
+};
+
+// A Node has the members `id` and `index`. Indices are small and dense, but depend on the threads' timing.
+template <class Node>
+class LazyNodes {
+ public:
+  explicit LazyNodes(const Model& model) : pool_(model.derived<SlotPool>()) {
+    if (pool_.spare.empty()) pool_.spare.emplace_back(model.graph.node_count());
+    slots_ = std::move(pool_.spare.back());
+    pool_.spare.pop_back();
+  }
+
+  ~LazyNodes() {
+    workers_.for_each([&](Worker& worker) {
+      for (const NodeId id : worker.made) slots_[id] = nullptr;
+    });
+    if (pool_.spare.size() < pool_.spare.capacity()) pool_.spare.push_back(std::move(slots_));
+  }
+
+  LazyNodes(const LazyNodes&) = delete;
+  LazyNodes& operator=(const LazyNodes&) = delete;
+
+  // From any thread. `describe(node)` fills a new node in; two threads may both do so, and one result is kept.
+  template <class Describe>
+  Node& get(NodeId id, const Describe& describe) {
+    void* known = std::atomic_ref(slots_[id]).load(std::memory_order_acquire);
+    return *static_cast<Node*>(known != nullptr ? known : make(id, describe));
+  }
+
+  Arena& arena() { return workers_.local().arena; }
+
+  // Every node so far, by ascending id. Not for use inside a task.
+  Span<Node*> all() {
+    const size_t known = ordered_.size();
+    workers_.for_each([&](Worker& worker) {
+      for (; worker.listed < worker.made.size(); ++worker.listed) {
+        ordered_.push_back(static_cast<Node*>(slots_[worker.made[worker.listed]]));
+      }
+    });
+    const auto by_id = [](const Node* left, const Node* right) {
+      checkpoint();
+      return left->id < right->id;
+    };
+    std::sort(ordered_.begin() + known, ordered_.end(), by_id);
+    std::inplace_merge(ordered_.begin(), ordered_.begin() + known, ordered_.end(), by_id);
+    return ordered_;
+  }
+
+ private:
+  struct Worker {
+    Arena arena;
+    Vec<NodeId> made;
+    size_t listed = 0;
+  };
+
+  template <class Describe>
+  [[gnu::noinline]] void* make(NodeId id, const Describe& describe) {
+    checkpoint();
+    Worker& worker = workers_.local();
+    Node* node = worker.arena.template make<Node>();
+    node->id = id;
+    node->index = next_index_.fetch_add(1, std::memory_order_relaxed);
+    describe(*node);
+    worker.made.push_back(id);
+    void* first = nullptr;
+    if (std::atomic_ref(slots_[id]).compare_exchange_strong(first, node)) return node;
+    worker.made.pop_back();
+    return first;
+  }
+
+  const SlotPool& pool_;
+  Vec<void*> slots_;
+  PerWorker<Worker> workers_;
+  std::atomic<uint32_t> next_index_ = 0;
+  Vec<Node*> ordered_;
+};
+
+// One thread's own value for each lazy node, at first T{}. A reference lasts until the next lookup.
+template <class T>
+class ByIndex {
+ public:
+  T& operator[](uint32_t index) {
+    if (index >= values_.size()) [[unlikely]]
+      values_.resize(size_t{index} + index / 2 + 64);
+    return values_[index];
+  }
+
+ private:
+  Vec<T> values_;
+};
+
+}  // namespace influence

@@ -1,0 +1,122 @@
+// One IC world, revealed as far as the cascade of any of several messages reaches.
+#pragma once
+
+#include <boost/random/exponential_distribution.hpp>
+
+#include "core/base/random.h"
+#include "core/spread/message_lanes.h"
+#include "core/spread/proposals.h"
+
+namespace influence {
+
+inline double exponential(Random& random) { return boost::random::exponential_distribution<double>()(random); }
+
+template <size_t Lanes>
+class LiveWorld {
+ public:
+  using Node = typename LaneWeights<Lanes>::Node;
+
+  LiveWorld(const Campaign& campaign, LaneWeights<Lanes>& weights) : campaign_(campaign), weights_(weights) {}
+
+  // Starts a new world with just the seeds active.
+  void reset() {
+    for (const Node* node : reached_) states_[node->index] = {};
+    reached_.clear();
+    live_edges_.clear();
+    revealed_ = 0;
+    for (const NodeId seed : campaign_.seeds) {
+      const Node& node = weights_.node(seed);
+      states_[node.index].lanes = kAllLanes;
+      reached_.push_back(&node);
+    }
+  }
+
+  // Runs the cascade to its end, adding what it newly reaches to `draw`, times `weight`. Edges into nodes whose
+  // potential is above `bar` are left undecided, and their sources are added to `gated`.
+  void spread(const Proposals& proposals, float bar, double weight, Random& random, Draw<Lanes>& draw,
+              Vec<const Node*>& gated) {
+    for (; revealed_ < reached_.size(); ++revealed_) {
+      const Node& source = *reached_[revealed_];
+      const Proposals::Row& row = proposals.row(source.id);
+      ++draw.work;
+      if (row.length == 0) continue;
+      draw.is_exact &= row.narrowest >= hazard(1);
+      if (row.peak_potential > bar) gated.push_back(&source);
+      uint32_t position = row.begin;
+      for (double point = exponential(random); point < row.length;
+           point = proposals.end(position++) + exponential(random)) {
+        position = proposals.locate(row, position, point);
+        const OutEdge& edge = proposals.edge(position);
+        if (row.peak_potential > bar && proposals.potential(edge.target) > bar) continue;
+        ring(source, edge, point - proposals.start(row, position), weight, draw);
+      }
+    }
+  }
+
+  // The edge's clock rings at `time`, so it is live in the lanes where its hazard is longer.
+  void ring(const Node& source, const OutEdge& edge, double time, double weight, Draw<Lanes>& draw) {
+    checkpoint();
+    ++draw.work;
+    const Node& target = weights_.node(edge.target);
+    if (states_[target.index].lanes == kAllLanes) return;
+    const LaneValues<Lanes> weights = LaneWeights<Lanes>::weights(target, edge.edge);
+    const double needed =
+        time < 1e-2 ? time * (1 - time * (1.0 / 2 - time * (1.0 / 6 - time / 24))) : 1 - std::exp(-time);
+    unsigned live = 0;
+    for (size_t lane = 0; lane < Lanes; ++lane) {
+      live |= weights[lane] > needed ? 1U << lane : 0;
+      draw.is_exact &= weights[lane] == 0 || weights[lane] == 1;
+    }
+    if (live == 0) return;
+
+    State& from = states_[source.index];
+    if (from.lanes != kAllLanes) {  // more lanes may arrive here later
+      live_edges_.push_back({&target, from.last_edge, static_cast<LaneMask>(live)});
+      from.last_edge = static_cast<uint32_t>(live_edges_.size());
+    }
+    activate(target, from.lanes & live, weight, draw);
+    while (!arrivals_.empty()) {
+      checkpoint();
+      const auto [node, lanes] = arrivals_.back();
+      arrivals_.pop_back();
+      activate(*node, lanes, weight, draw);
+    }
+  }
+
+ private:
+  static constexpr auto kAllLanes = static_cast<LaneMask>((1U << Lanes) - 1);
+
+  // Edges are numbered from 1, and each links to the source's edge before it.
+  struct State {
+    uint32_t last_edge = 0;
+    LaneMask lanes = 0;
+  };
+  struct LiveEdge {
+    const Node* target;
+    uint32_t previous;
+    LaneMask lanes;
+  };
+
+  void activate(const Node& node, unsigned lanes, double weight, Draw<Lanes>& draw) {
+    State& state = states_[node.index];
+    lanes &= ~unsigned{state.lanes};
+    if (lanes == 0) return;
+    if (state.lanes == 0) reached_.push_back(&node);
+    state.lanes |= lanes;
+    const double value = weight * campaign_.value(node.id);
+    for (size_t lane = 0; lane < Lanes; ++lane) draw.beyond_seeds[lane] += value * static_cast<int>(lanes >> lane & 1);
+    for (uint32_t edge = state.last_edge; edge != 0; edge = live_edges_[edge - 1].previous) {
+      arrivals_.emplace_back(live_edges_[edge - 1].target, lanes & live_edges_[edge - 1].lanes);
+    }
+  }
+
+  const Campaign& campaign_;
+  LaneWeights<Lanes>& weights_;
+  ByIndex<State> states_;
+  Vec<const Node*> reached_;
+  size_t revealed_ = 0;
+  Vec<LiveEdge> live_edges_;
+  Vec<std::pair<const Node*, unsigned>> arrivals_;
+};
+
+}  // namespace influence

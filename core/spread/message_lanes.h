@@ -1,0 +1,138 @@
+// Several messages side by side, so that one sample measures them all on common random numbers.
+#pragma once
+
+#include <array>
+#include <bit>
+
+#include "core/model/weights.h"
+#include "core/spread/estimate.h"
+#include "core/spread/lazy_nodes.h"
+
+namespace influence {
+
+inline constexpr size_t kMostLanes = 16;
+
+using LaneMask = uint16_t;
+
+template <size_t Lanes>
+using LaneValues = std::array<double, Lanes>;
+
+// For each feature, the lanes whose message has it. Lanes past the last message repeat it.
+class FeatureLanes {
+ public:
+  FeatureLanes(const Model& model, Span<Message> messages) : model_(model), masks_(model.features.size()) {
+    for (size_t lane = 0; lane < messages.size(); ++lane) {
+      const auto lanes = static_cast<LaneMask>((lane + 1 == messages.size() ? kAll : 1U) << lane);
+      for (const FeatureId feature : messages[lane]) masks_[feature] |= lanes;
+      is_empty_ = is_empty_ && messages[lane].empty();
+    }
+  }
+
+  template <size_t Lanes>
+  LaneValues<Lanes> matches(NodeId node) const {
+    LaneValues<Lanes> matches{};
+    if (is_empty_) return matches;
+    double shared = 0;
+    for (const FeatureId feature : model_.interests[node]) {
+      const double strength = model_.strength[feature];
+      shared += masks_[feature] == kAll ? strength : 0;
+      for (unsigned lanes = Lanes == 1 || masks_[feature] == kAll ? 0 : masks_[feature]; lanes != 0;
+           lanes &= lanes - 1) {
+        matches[std::countr_zero(lanes)] += strength;
+      }
+    }
+    for (double& match : matches) match += shared;
+    return matches;
+  }
+
+ private:
+  static constexpr LaneMask kAll = 0xFFFF;
+
+  const Model& model_;
+  Vec<LaneMask> masks_;
+  bool is_empty_ = true;
+};
+
+// The weights of the edges that a sample meets, under each message.
+template <size_t Lanes>
+class LaneWeights {
+ public:
+  // Lanes with the same match share a level.
+  struct Node {
+    NodeId id;
+    uint32_t index;
+    bool is_seed;
+    uint8_t level_count;
+    std::array<uint8_t, Lanes> level_of;
+    const LaneValues<Lanes>* uniform;  // set if there are several levels and the edge makes no difference
+    const Weights::Into* levels;
+  };
+
+  LaneWeights(const Campaign& campaign, const FeatureLanes& features)
+      : seeds_(campaign.seeds),
+        weights_(campaign.model.derived<Weights>()),
+        features_(features),
+        nodes_(campaign.model) {}
+
+  const Node& node(NodeId id) {
+    return nodes_.get(id, [this](Node& node) { describe(node); });
+  }
+
+  static LaneValues<Lanes> weights(const Node& target, EdgeId edge) {
+    if (Lanes > 1 && target.uniform != nullptr) return *target.uniform;
+    LaneValues<Lanes> by_lane;
+    if (Lanes == 1 || target.level_count == 1) {
+      by_lane.fill(target.levels[0](edge));
+      return by_lane;
+    }
+    LaneValues<Lanes> by_level;
+    for (size_t level = 0; level < target.level_count; ++level) by_level[level] = target.levels[level](edge);
+    for (size_t lane = 0; lane < Lanes; ++lane) by_lane[lane] = by_level[target.level_of[lane]];
+    return by_lane;
+  }
+
+ private:
+  void describe(Node& node) {
+    node.is_seed = std::ranges::binary_search(seeds_, node.id);
+    const LaneValues<Lanes> matches =
+        weights_.responds(node.id) ? features_.matches<Lanes>(node.id) : LaneValues<Lanes>{};
+    LaneValues<Lanes> distinct{};
+    uint8_t count = 0;
+    for (size_t lane = 0; lane < Lanes; ++lane) {
+      uint8_t level = 0;
+      while (level < count && distinct[level] != matches[lane]) ++level;
+      if (level == count) distinct[count++] = matches[lane];
+      node.level_of[lane] = level;
+    }
+    Arena& arena = nodes_.arena();
+    auto* levels = arena.make<Weights::Into>(count);
+    for (size_t level = 0; level < count; ++level) levels[level] = weights_.into(node.id, distinct[level]);
+    node.levels = levels;
+    node.level_count = count;
+    node.uniform = nullptr;
+    if (count > 1 && levels[0].is_uniform()) node.uniform = &(*arena.make<LaneValues<Lanes>>() = weights(node, 0));
+  }
+
+  Span<NodeId> seeds_;
+  const Weights& weights_;
+  const FeatureLanes& features_;
+  LazyNodes<Node> nodes_;
+};
+
+template <size_t Lanes>
+double largest(LaneValues<Lanes> values) {
+  for (size_t half = Lanes / 2; half > 0; half /= 2) {
+    for (size_t lane = 0; lane < half; ++lane) values[lane] = std::max(values[lane], values[lane + half]);
+  }
+  return values[0];
+}
+
+// What one draw of a sampler found.
+template <size_t Lanes>
+struct Draw {
+  LaneValues<Lanes> beyond_seeds{};
+  uint64_t work = 0;
+  bool is_exact = true;  // chance played no part
+};
+
+}  // namespace influence

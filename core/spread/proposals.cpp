@@ -1,0 +1,53 @@
+#include "core/spread/proposals.h"
+
+#include "core/model/weights.h"
+#include "core/spread/potential.h"
+
+namespace influence {
+namespace {
+
+Vec<double> full_match(const Model& model) {
+  const auto& weights = model.derived<Weights>();
+  Vec<double> match(model.graph.node_count());
+  for (NodeId node = 0; node < match.size(); ++node) {
+    checkpoint();
+    if (!weights.responds(node)) continue;
+    for (const FeatureId feature : model.interests[node]) match[node] += model.strength[feature];
+  }
+  return match;
+}
+
+}  // namespace
+
+Proposals::Proposals(const Model& model, Span<double> values)
+    : Proposals(model, values, Vec<double>(model.graph.node_count()), full_match(model)) {}
+
+Proposals::Proposals(const Model& model, Span<double> values, Span<double> low, Span<double> high)
+    : out_edges_(model.derived<OutEdges>()), potential_(rough_potential(model, high, values)) {
+  if (!std::ranges::equal(low, high)) {
+    // The geometric mean is off by the same factor at both ends of the range.
+    const Vec<float> least = rough_potential(model, low, values);
+    for (size_t node = 0; node < least.size(); ++node) potential_[node] = std::sqrt(potential_[node] * least[node]);
+  }
+
+  const Vec<double> bounds = edge_weights<double>(model, low, high);
+  const bool is_threshold = model.diffusion == Diffusion::kLinearThreshold;
+  rows_.resize(out_edges_.count());
+  ends_.resize(bounds.size());
+  parallel_ranges(rows_.size(), 4096, [&](size_t first, size_t last) {
+    for (auto node = static_cast<NodeId>(first); node < last; ++node) {
+      Row row{out_edges_.begin(node), out_edges_.end(node), 0, std::numeric_limits<float>::max(), 0};
+      for (uint32_t position = row.begin; position < row.end; ++position) {
+        const auto [target, id] = edge(position);
+        const double width = is_threshold ? bounds[id] * potential_[target] : hazard(bounds[id]);
+        ends_[position] = row.length += width;
+        if (width == 0) continue;
+        row.narrowest = std::min(row.narrowest, static_cast<float>(width));
+        row.peak_potential = std::max(row.peak_potential, potential_[target]);
+      }
+      rows_[node] = row;
+    }
+  });
+}
+
+}  // namespace influence

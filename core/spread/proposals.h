@@ -1,0 +1,63 @@
+// Lets a sampler jump to the few out-edges that matter in one draw, instead of trying each.
+//
+// A node's out-edges lie end to end on a line. An edge's width comes from an upper bound on its weight, and the sampler
+// thins what it hits down to the true weight. Under LT the width is the bound times the target's potential; under IC it
+// is the bound's hazard. One table, kept with the model, serves all messages. A long job builds a tighter one.
+#pragma once
+
+#include <cmath>
+
+#include "core/model/model.h"
+
+namespace influence {
+
+// An edge of weight w is live if an exponential clock rings before hazard(w).
+inline double hazard(double weight) {
+  constexpr double kCertain = 36;
+  if (weight < 1e-3) return weight * (1 + weight * (1.0 / 2 + weight * (1.0 / 3 + weight / 4)));
+  return weight < 1 ? std::min(kCertain, -std::log1p(-weight)) : kCertain;
+}
+
+class Proposals {
+ public:
+  // For any message, when each node is worth 1.
+  explicit Proposals(const Model& model) : Proposals(model, {}) {}
+  // For any message.
+  Proposals(const Model& model, Span<double> values);
+  // For messages whose match with each node lies between `low` and `high`.
+  Proposals(const Model& model, Span<double> values, Span<double> low, Span<double> high);
+
+  struct Row {
+    uint32_t begin, end;  // positions of its out-edges
+    double length;
+    float narrowest;       // of the widths above 0
+    float peak_potential;  // among its targets
+  };
+  const Row& row(NodeId node) const { return rows_[node]; }
+  const OutEdge& edge(uint32_t position) const { return out_edges_.values[position]; }
+  double start(const Row& row, uint32_t position) const { return position == row.begin ? 0 : ends_[position - 1]; }
+  double end(uint32_t position) const { return ends_[position]; }
+
+  // The edge that covers `point`, which lies before the row's end and not before the edge at `from`.
+  uint32_t locate(const Row& row, uint32_t from, double point) const {
+    const double* first = &ends_[from];
+    if (*first > point) return from;
+    for (uint32_t count = row.end - from; count > 1;) {
+      const uint32_t half = count / 2;
+      first += first[half - 1] <= point ? half : 0;
+      count -= half;
+    }
+    return static_cast<uint32_t>(first - ends_.data());
+  }
+
+  // In units of the mean value of a node.
+  float potential(NodeId node) const { return potential_[node]; }
+
+ private:
+  const OutEdges& out_edges_;
+  Vec<float> potential_;
+  Vec<Row> rows_;
+  Vec<double> ends_;
+};
+
+}  // namespace influence

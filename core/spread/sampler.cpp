@@ -1,0 +1,147 @@
+#include "core/spread/sampler.h"
+
+#include "core/spread/path_sampler.h"
+#include "core/spread/world_sampler.h"
+
+namespace influence {
+
+class Sampler::Kernel {
+ public:
+  virtual ~Kernel() = default;
+  virtual void adapt_to(const Proposals& proposals, uint64_t random_seed) = 0;
+  virtual Draw<kMostLanes> draw(const Proposals& proposals, double effort, uint64_t random_seed) = 0;
+};
+
+namespace {
+
+template <size_t Lanes>
+class LaneKernel final : public Sampler::Kernel {
+ public:
+  LaneKernel(const Terrain& terrain, const FeatureLanes& features)
+      : campaign_(terrain.campaign()), mean_value_(terrain.mean_value()), weights_(campaign_, features) {}
+
+  void adapt_to(const Proposals& proposals, uint64_t random_seed) override {
+    if (!is_threshold()) strata_ = worlds().choose_strata(proposals, random_seed);
+  }
+
+  Draw<kMostLanes> draw(const Proposals& proposals, double effort, uint64_t random_seed) override {
+    constexpr double kPathsPerEffort = 8;
+    const Draw<Lanes> drawn =
+        is_threshold() ? paths_.local(campaign_, weights_).draw(proposals, kPathsPerEffort * effort, random_seed)
+                       : worlds().draw(proposals, strata_, effort, random_seed);
+    Draw<kMostLanes> widened{{}, drawn.work + 1, drawn.is_exact};
+    std::ranges::copy(drawn.beyond_seeds, widened.beyond_seeds.begin());
+    return widened;
+  }
+
+ private:
+  bool is_threshold() const { return campaign_.model.diffusion == Diffusion::kLinearThreshold; }
+  WorldSampler<Lanes>& worlds() { return worlds_.local(campaign_, weights_, mean_value_); }
+
+  const Campaign& campaign_;
+  double mean_value_;
+  LaneWeights<Lanes> weights_;
+  PerWorker<PathSampler<Lanes>> paths_;
+  PerWorker<WorldSampler<Lanes>> worlds_;
+  Strata strata_;
+};
+
+}  // namespace
+
+Terrain::Terrain(const Campaign& campaign) : campaign_(campaign) {
+  const Span<double> values = campaign.values;
+  const double total = std::accumulate(values.begin(), values.end(), 0.0);
+  if (total > 0) mean_value_ = total / static_cast<double>(values.size());
+}
+
+const Proposals& Terrain::general_proposals() {
+  if (campaign_.values.empty()) return campaign_.model.derived<Proposals>();
+  if (!valued_proposals_) valued_proposals_.emplace(campaign_.model, campaign_.values);
+  return *valued_proposals_;
+}
+
+Sampler::Sampler(Terrain& terrain, Span<Message> messages, uint64_t random_seed)
+    : terrain_(terrain), features_(terrain.campaign().model, messages), random_seed_(random_seed) {
+  if (messages.size() == 1) {
+    kernel_ = std::make_unique<LaneKernel<1>>(terrain, features_);
+  } else {
+    kernel_ = std::make_unique<LaneKernel<kMostLanes>>(terrain, features_);
+  }
+}
+
+Sampler::~Sampler() = default;
+
+bool Sampler::prepare_for(double work) {
+  const Model& model = terrain_.campaign().model;
+  const auto& weights = model.derived<Weights>();
+  // A table costs about as much as this much sampling.
+  const double price = model.graph.edge_count() / 2.0 + 4.0 * model.graph.node_count();
+  if (!own_proposals_ && weights.responds_anywhere() && work > price) {
+    Vec<double> low(model.graph.node_count());
+    Vec<double> high(low.size());
+    parallel_ranges(low.size(), 1024, [&](size_t begin, size_t end) {
+      for (auto node = static_cast<NodeId>(begin); node < end; ++node) {
+        if (!weights.responds(node)) continue;
+        const auto range = std::ranges::minmax(features_.matches<kMostLanes>(node));
+        low[node] = range.min;
+        high[node] = range.max;
+      }
+    });
+    proposals_ = &own_proposals_.emplace(model, terrain_.campaign().values, low, high);
+  } else if (proposals_ == nullptr) {
+    proposals_ = &terrain_.general_proposals();
+  } else {
+    return false;
+  }
+  kernel_->adapt_to(*proposals_, substream(random_seed_, draws_++));
+  return true;
+}
+
+void Sampler::extend(Samples& samples, size_t count) {
+  constexpr double kWorthSharing = 2000;
+  if (samples.is_exact) return;
+  Vec<Draw<kMostLanes>> draws(count);
+  const bool is_small =
+      !samples.rows.empty() &&
+      samples.work / static_cast<double>(samples.rows.size()) * static_cast<double>(count) < kWorthSharing;
+  parallel_ranges(count, is_small ? count : 1, [&](size_t begin, size_t end) {
+    for (size_t index = begin; index < end; ++index) {
+      draws[index] = kernel_->draw(*proposals_, samples.effort, substream(random_seed_, draws_ + index));
+    }
+  });
+  draws_ += count;
+  samples.node_value = terrain_.mean_value();
+  for (const Draw<kMostLanes>& draw : draws) {
+    std::ranges::copy(draw.beyond_seeds, samples.rows.emplace_back().begin());
+    samples.work += static_cast<double>(draw.work);
+  }
+  if (const auto exact = std::ranges::find(draws, true, &Draw<kMostLanes>::is_exact); exact != draws.end()) {
+    samples.rows = {samples.rows[samples.rows.size() - (draws.end() - exact)]};
+    samples.is_exact = true;
+  }
+}
+
+Samples Sampler::sample_within(double work) {
+  constexpr size_t kSamples = 16;
+  constexpr size_t kFewSamples = 8;
+  constexpr double kLargestGrowth = 16;
+  constexpr double kLargestEffort = 1e15;
+  prepare_for(work);
+  // Work is not linear in effort, since the exact part of a draw stops growing. So feel the way with single draws.
+  double effort = 1;
+  double spent = 0;
+  while (true) {
+    Samples probe{.rows = {}, .effort = effort};
+    extend(probe, 1);
+    spent += probe.work;
+    const double growth = work / kSamples / probe.work;
+    if (probe.is_exact) return probe.work = spent, probe;
+    effort = std::ceil(effort * std::clamp(growth, 1.0, kLargestGrowth));
+    if (growth > kLargestGrowth / 2 && effort < kLargestEffort) continue;
+    Samples samples{.rows = {}, .effort = effort};
+    extend(samples, growth < 0.01 ? kFewSamples : kSamples);
+    return samples;
+  }
+}
+
+}  // namespace influence

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/spread/proposals.h"
+#include "core/spread/samples.h"
+
+namespace influence {
+
+// What all samplers of one campaign share.
+class Terrain {
+ public:
+  explicit Terrain(const Campaign& campaign);
+
+  const Campaign& campaign() const { return campaign_; }
+  double mean_value() const { return mean_value_; }
+  // A table that serves any message.
+  const Proposals& general_proposals();
+
+ private:
+  Campaign campaign_;
+  double mean_value_ = 1;
+  std::optional<Proposals> valued_proposals_;
+};
+
+// Draws samples of the spread of up to kMostLanes messages, under either diffusion.
+class Sampler {
+ public:
+  Sampler(Terrain& terrain, Span<Message> messages, uint64_t random_seed);
+  ~Sampler();
+
+  // Samples that take about `work` in all, or as little as is possible.
+  Samples sample_within(double work);
+  // Adds `count` samples of the given effort, or just one if it turns out exact.
+  void extend(Samples& samples, size_t count);
+  // Announces this much work, which may pay for a table of its own. Earlier samples can no longer be extended if it
+  // returns true.
+  bool prepare_for(double work);
+
+  class Kernel;
+
+ private:
+  Terrain& terrain_;
+  FeatureLanes features_;
+  std::unique_ptr<Kernel> kernel_;
+  std::optional<Proposals> own_proposals_;
+  const Proposals* proposals_ = nullptr;
+  uint64_t random_seed_;
+  uint64_t draws_ = 0;
+};
+
+}  // namespace influence

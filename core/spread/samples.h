@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/spread/message_lanes.h"
+
+namespace influence {
+
+// Independent, equally distributed estimates of the spread beyond the seeds, for each of a few messages.
+struct Samples {
+  // As a lane: a message that reaches nobody.
+  static constexpr size_t kNothing = kMostLanes;
+
+  Vec<std::array<double, kMostLanes + 1>> rows;
+  double effort = 0;      // of each row
+  double work = 0;        // edges and nodes visited, by all rows
+  double node_value = 1;  // on average
+  bool is_exact = false;
+
+  double mean(size_t lane, size_t minus = kNothing) const {
+    double total = 0;
+    for (const auto& row : rows) total += row[lane] - row[minus];
+    return total / static_cast<double>(rows.size());
+  }
+
+  // The half-width of the 95% interval of `mean`. Even rows that all agree may have missed a rare node.
+  double error(size_t lane, size_t minus = kNothing) const {
+    return is_exact ? 0
+                    : std::hypot(scatter(lane, minus), 3 * node_value / (effort * static_cast<double>(rows.size())));
+  }
+
+  // The part of the error that shows in the rows.
+  double scatter(size_t lane, size_t minus = kNothing) const {
+    if (is_exact) return 0;
+    const double centre = mean(lane, minus);
+    double squares = 0;
+    for (const auto& row : rows) squares += std::pow(row[lane] - row[minus] - centre, 2);
+    const auto freedom = static_cast<double>(rows.size() - 1);
+    // Fisher's expansion of Student's 97.5% quantile.
+    const double quantile = 1.959964 + (2.372272 + (2.822499 + 2.555850 / freedom) / freedom) / freedom;
+    return quantile * std::sqrt(squares / freedom / (freedom + 1));
+  }
+};
+
+}  // namespace influence

@@ -1,0 +1,74 @@
+// imfs_gains and imfs_select.
+#include "core/selection/select_features.h"
+
+#include "core/selection/path_gains.h"
+#include "core/selection/sampled_gains.h"
+#include "extension/input/question.h"
+
+namespace influence::pg {
+namespace {
+
+enum class Method : uint8_t { kAuto, kSimpath, kMonteCarlo };
+
+Method read_method(const Call& call, bool has_eta) {
+  const auto method = static_cast<Method>(call.choice("method", {"auto", "simpath", "monte_carlo"}));
+  if (method == Method::kAuto) return has_eta ? Method::kSimpath : method;
+  if (has_eta == (method == Method::kSimpath)) return method;
+  throw Error(Fault::kInvalidArgument, has_eta ? "method 'monte_carlo' takes no eta" : "method 'simpath' needs eta",
+              "Pass eta for CA-SIMPATH, method => 'monte_carlo' for GREEDY, or neither for the default.");
+}
+
+}  // namespace
+
+INFLUENCE_FUNCTION(imfs_gains) {
+  const Question question(call);
+  const Model& model = *question.model;
+  const Message message = read_message(call, model);
+  const Message candidates = IdResolver::features(call, model).candidates(message);
+  Vec<Gain> gains;
+  if (const std::optional<double> eta = read_eta(call, model)) {
+    for (const double gain : pruned_gains(question.campaign(), message, candidates, *eta)) gains.push_back({gain, {}});
+  } else {
+    gains = estimate_gains(question.campaign(), message, candidates, question.precision);
+  }
+  for (size_t index = 0; index < candidates.size(); ++index) {
+    call.emit({model.features[candidates[index]], gains[index].gain, gains[index].error});
+  }
+}
+
+INFLUENCE_FUNCTION(imfs_select) {
+  const Question question(call);
+  const Model& model = *question.model;
+  const Campaign campaign = question.campaign();
+  const auto k = static_cast<size_t>(call.count("k"));
+  const std::optional<double> eta = read_eta(call, model);
+  const Method method = read_method(call, eta.has_value());
+  const Message message = read_message(call, model);
+  const Message candidates = IdResolver::features(call, model).candidates(message);
+
+  PathRanking ranking;
+  if (method == Method::kSimpath) {
+    ranking = select_by_paths(campaign, message, candidates, k, *eta);
+  } else {
+    const auto select = method == Method::kAuto ? select_features : select_by_monte_carlo;
+    ranking.picks = select(campaign, message, candidates, k, question.precision);
+  }
+  if (ranking.picks.empty()) return;
+
+  const Vec<Estimate> estimates = estimate_ranking(campaign, message, ranking.picks, question.precision);
+  notice_if_capped(estimates.back().capped);
+  const auto& audiences = model.derived<Audiences>();
+  const double seed_value = campaign.seed_value();
+  const double beyond_without_picks = estimates.front().spread - seed_value;
+  for (size_t rank = 1; rank < estimates.size(); ++rank) {
+    const FeatureId feature = ranking.picks[rank - 1];
+    const double spread = estimates[rank].spread;
+    call.emit({rank, model.features[feature], spread - estimates[rank - 1].spread, question.with_unknown_seeds(spread),
+               estimates[rank].error,
+               eta ? Cell(question.with_unknown_seeds(ranking.pruned_sums[rank - 1])) : Cell(std::nullopt),
+               beyond_without_picks > 0 ? Cell((spread - seed_value) / beyond_without_picks) : Cell(std::nullopt),
+               audiences.length(feature)});
+  }
+}
+
+}  // namespace influence::pg

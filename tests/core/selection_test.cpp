@@ -1,0 +1,188 @@
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <iostream>
+
+#include "core/selection/path_gains.h"
+#include "core/selection/sampled_gains.h"
+#include "core/selection/select_features.h"
+#include "tests/core/exact.h"
+
+namespace influence::tests {
+namespace {
+
+const Vec<NodeId> kSeeds{0, 1};
+
+Message features_from(FeatureId first, const Model& model) {
+  Message features(model.features.size() - first);
+  std::iota(features.begin(), features.end(), first);
+  return features;
+}
+
+Message with(Message message, FeatureId feature) {
+  message.push_back(feature);
+  return message;
+}
+
+// Every path written out.
+double plain_pruned_sum(const Campaign& campaign, const Message& message, double eta) {
+  const std::vector<double> weights = plain_weights(campaign.model, message);
+  const auto& out_edges = campaign.model.derived<OutEdges>();
+  std::vector<std::pair<std::vector<NodeId>, double>> paths;
+  for (const NodeId seed : campaign.seeds) paths.push_back({{seed}, 1});
+  double sum = campaign.seed_value();
+  while (!paths.empty()) {
+    const auto [path, probability] = paths.back();
+    paths.pop_back();
+    for (const auto [target, edge] : out_edges[path.back()]) {
+      if (std::ranges::count(path, target) + std::ranges::count(campaign.seeds, target) > 0) continue;
+      const double extended = probability * weights[edge];
+      sum += extended * campaign.value(target);
+      if (extended >= eta && extended > 0) paths.emplace_back(path, extended).first.push_back(target);
+    }
+  }
+  return sum;
+}
+
+void expect_plain_greedy(const Campaign& campaign, size_t k, double eta) {
+  Message message{0};
+  Message others = features_from(1, campaign.model);
+  const PathRanking ranking = select_by_paths(campaign, message, others, k, eta);
+  ASSERT_EQ(ranking.picks.size(), k);
+  for (size_t rank = 0; rank < k; ++rank) {
+    const double before = plain_pruned_sum(campaign, message, eta);
+    ASSERT_NEAR(pruned_sum(campaign, message, eta), before, 1e-9);
+    const Vec<double> gains = pruned_gains(campaign, message, others, eta);
+    for (size_t index = 0; index < others.size(); ++index) {
+      ASSERT_NEAR(before + gains[index], plain_pruned_sum(campaign, with(message, others[index]), eta), 1e-9);
+    }
+    const double best = std::ranges::max(gains);
+    const auto winner = std::ranges::find_if(gains, [&](double gain) { return gain > best - 1e-11; });
+    ASSERT_EQ(ranking.picks[rank], others[winner - gains.begin()]);
+    ASSERT_NEAR(ranking.pruned_sums[rank], before + best, 1e-9);
+    message.push_back(ranking.picks[rank]);
+    std::erase(others, message.back());
+  }
+}
+
+TEST(SelectByPaths, EqualsThePlainGreedyOnTinyGraphs) {
+  const Vec<double> values{1, 0, 3, 0.5, 0, 2, 7, 1};
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = random_model(seed, Diffusion::kLinearThreshold, 8, 10 + seed % 20, 6);
+    expect_plain_greedy({model, kSeeds, seed % 5 == 0 ? values : Span<double>()}, 5,
+                        std::array{0.0, 0.0013, 0.071}[seed % 3]);
+  }
+}
+
+// Long rows are bounded first, and many features overflow the sketches.
+TEST(SelectByPaths, EqualsThePlainGreedyOnDenseGraphs) {
+  host.threads = 2;
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = random_model(seed, Diffusion::kLinearThreshold, 40, 700, seed % 4 == 0 ? 300 : 8);
+    expect_plain_greedy({model, kSeeds}, 3, seed % 4 == 0 ? 0.0113 : 0.00213);
+  }
+  host.threads = 1;
+}
+
+class SelectFeatures : public testing::TestWithParam<Diffusion> {
+ protected:
+  // What sampling can tell apart. On tiny graphs LT needs none.
+  static double slack() { return GetParam() == Diffusion::kLinearThreshold ? 1e-9 : 0.03; }
+};
+INSTANTIATE_TEST_SUITE_P(Both, SelectFeatures,
+                         testing::Values(Diffusion::kLinearThreshold, Diffusion::kIndependentCascade));
+
+double plain_greedy(const Model& model, size_t k) {
+  Message message;
+  Message others = features_from(0, model);
+  while (message.size() < k) {
+    std::vector<double> spreads;
+    for (const FeatureId feature : others) spreads.push_back(exact_spread(model, kSeeds, with(message, feature)));
+    message.push_back(others[std::ranges::max_element(spreads) - spreads.begin()]);
+    std::erase(others, message.back());
+  }
+  return exact_spread(model, kSeeds, message);
+}
+
+double exhaustive_optimum(const Model& model, size_t k) {
+  double best = 0;
+  for (unsigned set = 0; set < 1U << model.features.size(); ++set) {
+    Message message = features_from(0, model);
+    std::erase_if(message, [&](FeatureId feature) { return (set >> feature & 1) == 0; });
+    if (message.size() <= k) best = std::max(best, exact_spread(model, kSeeds, message));
+  }
+  return best;
+}
+
+// Thirteen features have too many triples to try them all.
+TEST_P(SelectFeatures, IsNeverWorseThanGreedyAndMostlyOptimal) {
+  const int graphs = GetParam() == Diffusion::kLinearThreshold ? 60 : 20;
+  int optimal = 0;
+  for (int seed = 0; seed < graphs; ++seed) {
+    const Model model = random_model(seed, GetParam(), 6, 8, seed % 2 == 0 ? 6 : 13);
+    const Message picks = select_features({model, kSeeds}, {}, features_from(0, model), 3, {});
+    const double spread = exact_spread(model, kSeeds, picks);
+    EXPECT_GE(spread, plain_greedy(model, 3) - slack()) << seed;
+    optimal += spread >= exhaustive_optimum(model, 3) - std::min(slack(), 0.005) ? 1 : 0;
+  }
+  std::cout << "the exhaustive optimum on " << optimal << " of " << graphs << " graphs\n";
+  EXPECT_GE(optimal, 0.9 * graphs);
+}
+
+// Features 0 and 1 open a path to 30 nodes only together. Each of 40 decoys is worth 1 alone.
+TEST_P(SelectFeatures, FindsAPairThatGreedyMisses) {
+  std::vector<TestEdge> edges{{0, 2, 0, 1}, {2, 3, 0, 1}};
+  std::vector<std::pair<NodeId, FeatureId>> interests{{2, 0}, {3, 1}};
+  Vec<double> values(74, 1);
+  values[2] = 0;
+  for (NodeId leaf = 4; leaf < 34; ++leaf) edges.push_back({3, leaf, 1});
+  for (NodeId decoy = 34; decoy < 74; ++decoy) {
+    edges.push_back({1, decoy, 0, 1});
+    interests.emplace_back(decoy, decoy - 32);
+  }
+  const Model model = make_model(74, edges, {.diffusion = GetParam()}, 42, interests);
+  const Campaign campaign{model, kSeeds, values};
+  EXPECT_EQ(select_by_monte_carlo(campaign, {}, features_from(0, model), 2, {}), (Message{2, 3}));
+  Message picks = select_features(campaign, {}, features_from(0, model), 2, {});
+  std::ranges::sort(picks);
+  EXPECT_EQ(picks, (Message{0, 1}));
+}
+
+TEST(SelectFeaturesLt, StopsOnceEveryGainIsNegative) {
+  // Feature 1 boosts a rival edge into node 2, which rescales the seed's edge.
+  const Model model = make_model(5, {{0, 2, 0.9}, {3, 2, 0, 1}, {1, 4, 0.1, 0.5}}, {}, 2, {{4, 0}, {2, 1}});
+  EXPECT_EQ(select_features({model, kSeeds}, {}, features_from(0, model), 2, {}), Message{0});
+}
+
+TEST_P(SelectFeatures, GainsMatchEnumeration) {
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    const Model model = random_model(seed, GetParam(), 6, 10);
+    const Message candidates = features_from(1, model);
+    const Vec<Gain> gains = estimate_gains({model, kSeeds}, {0}, candidates, {0.03, seed});
+    for (size_t index = 0; index < candidates.size(); ++index) {
+      const double truth = exact_spread(model, kSeeds, {0, candidates[index]}) - exact_spread(model, kSeeds, {0});
+      EXPECT_NEAR(gains[index].gain, truth, 2.2 * *gains[index].error + slack() / 30) << seed;
+    }
+  }
+}
+
+// Past the sampled few hundred, a star's gains are first-order, which is exact there.
+TEST_P(SelectFeatures, GainsCoverEveryFeature) {
+  constexpr uint32_t kLeaves = 400;
+  std::vector<TestEdge> edges;
+  std::vector<std::pair<NodeId, FeatureId>> interests;
+  for (uint32_t leaf = 0; leaf < kLeaves; ++leaf) {
+    edges.push_back({0, leaf + 2, 0.1, 0.002 * leaf});
+    interests.emplace_back(leaf + 2, leaf);
+  }
+  const Model model = make_model(kLeaves + 2, edges, {.diffusion = GetParam()}, kLeaves, interests);
+  const Vec<Gain> gains = estimate_gains({model, kSeeds}, {}, features_from(0, model), {});
+  for (uint32_t leaf = 0; leaf < kLeaves; ++leaf) {
+    EXPECT_NEAR(gains[leaf].gain, 0.002 * leaf, 3 * gains[leaf].error.value_or(0) + 1e-6) << leaf;
+  }
+}
+
+}  // namespace
+}  // namespace influence::tests

@@ -1,0 +1,143 @@
+#include <gtest/gtest.h>
+
+#include "core/spread/estimate.h"
+#include "tests/core/exact.h"
+
+namespace influence::tests {
+namespace {
+
+class Spread : public testing::TestWithParam<Diffusion> {
+ protected:
+  static DefineOptions given() { return {.diffusion = GetParam()}; }
+};
+INSTANTIATE_TEST_SUITE_P(Both, Spread, testing::Values(Diffusion::kLinearThreshold, Diffusion::kIndependentCascade));
+
+const Vec<NodeId> kFirst{0};
+const Vec<NodeId> kFirstTwo{0, 1};
+
+// Two half-widths are about four standard errors.
+void expect_near(const Estimate& estimate, double truth) {
+  EXPECT_NEAR(estimate.spread, truth, 2.2 * estimate.error + 1e-3);
+}
+
+TEST_P(Spread, MatchesEnumerationAndMeetsTheTolerance) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = random_model(seed, GetParam());
+    const Estimate estimate = estimate_spread({model, kFirstTwo}, {1, 3}, {0.01, seed});
+    expect_near(estimate, exact_spread(model, kFirstTwo, {1, 3}));
+    EXPECT_LE(estimate.error, std::max(0.01, 0.01 * (estimate.spread - 2)));
+  }
+}
+
+TEST_P(Spread, WeighsNodesByTheirValues) {
+  const Vec<double> values{5, 0, 100, 0, 0.5, 30, 0};
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    const Model model = random_model(seed, GetParam());
+    const std::vector<double> reach = exact_reach(model, kFirst, {2});
+    const Estimate estimate = estimate_spread({model, kFirst, values}, {2}, {0.02, seed});
+    EXPECT_NEAR(estimate.spread, std::inner_product(reach.begin(), reach.end(), values.begin(), 0.0),
+                2.2 * estimate.error + 0.01)
+        << seed;
+  }
+}
+
+TEST_P(Spread, RankingsAndDraftsMatchEnumeration) {
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = random_model(seed, GetParam(), 6, 9, 20);
+    Message picks(19);
+    std::iota(picks.begin(), picks.end(), 1);
+    Vec<Message> prefixes{{0}};
+    for (const FeatureId pick : picks) prefixes.emplace_back(Message(prefixes.back())).push_back(pick);
+    const Vec<Estimate> ranking = estimate_ranking({model, kFirst}, {0}, picks, {0.02, seed});
+    const Vec<Estimate> drafts = estimate_messages({model, kFirst}, prefixes, {0.02, seed});
+    ASSERT_EQ(ranking.size(), prefixes.size());
+    EXPECT_FALSE(ranking.back().capped);
+    for (size_t rank = 0; rank < prefixes.size(); ++rank) {
+      const double truth = exact_spread(model, kFirst, prefixes[rank]);
+      expect_near(ranking[rank], truth);
+      expect_near(drafts[rank], truth);
+    }
+  }
+}
+
+// The threshold process itself, which needs no enumeration.
+double simulated_spread(const Model& model, const Vec<NodeId>& seeds, const Message& message, int runs) {
+  const std::vector<double> weights = plain_weights(model, message);
+  const OutEdges out_edges(model.graph);
+  Random random(1);
+  double total = 0;
+  for (int run = 0; run < runs; ++run) {
+    std::vector<double> missing(model.graph.node_count());
+    for (double& threshold : missing) threshold = random.uniform();
+    std::vector<NodeId> active(seeds.begin(), seeds.end());
+    for (const NodeId seed : seeds) missing[seed] = -1;
+    for (size_t next = 0; next < active.size(); ++next) {
+      for (const auto [target, edge] : out_edges[active[next]]) {
+        if (missing[target] < 0) continue;
+        if (model.diffusion == Diffusion::kIndependentCascade) missing[target] = random.uniform();
+        if ((missing[target] -= weights[edge]) < 0) active.push_back(target);
+      }
+    }
+    total += static_cast<double>(active.size());
+  }
+  return total / runs;
+}
+
+TEST_P(Spread, IntervalCoversTheTruthNineteenTimesInTwenty) {
+  constexpr int kTrials = 300;
+  const Model model = random_model(3, GetParam(), 60, 300);
+  const double truth = estimate_spread({model, kFirstTwo}, {0}, {0.002, 1000}).spread;
+  EXPECT_NEAR(truth, simulated_spread(model, kFirstTwo, {0}, 40'000), 0.015 * truth);
+  int covered = 0;
+  for (uint64_t seed = 0; seed < kTrials; ++seed) {
+    const Estimate estimate = estimate_spread({model, kFirstTwo}, {0}, {0.05, seed});
+    covered += std::abs(estimate.spread - truth) <= estimate.error ? 1 : 0;
+  }
+  EXPECT_NEAR(covered, 0.95 * kTrials, 0.04 * kTrials);
+}
+
+// The seed reaches 100 leaves at 0.5, and with probability 1e-4, in `hops` steps, something that surely reaches `size`.
+Model rare_giant(const DefineOptions& options, uint32_t hops, uint32_t size, bool is_chain) {
+  std::vector<TestEdge> edges;
+  NodeId next = 1;
+  for (; next <= 100; ++next) edges.push_back({0, next, 0.5});
+  for (uint32_t hop = 0; hop < hops; ++hop, ++next)
+    edges.push_back({hop == 0 ? 0 : next - 1, next, std::pow(1e-4, 1.0 / hops)});
+  for (const NodeId hub = next - 1; next <= hub + size; ++next) edges.push_back({is_chain ? next - 1 : hub, next, 1});
+  return make_model(next, edges, options);
+}
+
+TEST_P(Spread, FindsARareHugeCascade) {
+  constexpr uint32_t kSize = 50'000;
+  for (const auto& [hops, is_chain] : {std::pair{1U, false}, {1U, true}, {2U, false}, {8U, false}}) {
+    double truth = 51 + 1e-4 * kSize;
+    for (uint32_t hop = 1; hop <= hops; ++hop) truth += std::pow(1e-4, 1.0 * hop / hops);
+    const Estimate estimate = estimate_spread({rare_giant(given(), hops, kSize, is_chain), kFirst}, {}, {});
+    expect_near(estimate, truth);
+    EXPECT_FALSE(estimate.capped);
+  }
+}
+
+TEST_P(Spread, IsExactWhereNothingIsLeftToChance) {
+  const Model model = make_model(4, {{0, 1, 1}, {1, 2, 1}, {1, 3, 0}}, given());
+  const Estimate estimate = estimate_spread({model, kFirst}, {}, {});
+  EXPECT_EQ(estimate.spread, 3);
+  EXPECT_EQ(estimate.error, 0);
+  EXPECT_EQ(estimate_spread({model, {}}, {}, {}).spread, 0);
+}
+
+TEST_P(Spread, DoesNotDependOnTheThreadCount) {
+  const Model model = random_model(5, GetParam(), 80, 500);
+  const Message picks{0, 1, 2};
+  const Estimate alone = estimate_ranking({model, kFirst}, {}, picks, {}).back();
+  host.threads = 3;
+  const Estimate together = estimate_ranking({model, kFirst}, {}, picks, {}).back();
+  host.threads = 1;
+  EXPECT_EQ(alone.spread, together.spread);
+  EXPECT_EQ(alone.error, together.error);
+}
+
+}  // namespace
+}  // namespace influence::tests
