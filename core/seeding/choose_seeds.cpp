@@ -17,11 +17,12 @@ constexpr double kMaxGrowth = 16;
 
 // A certificate of 63% says little about the last few percent. On a sample, greedy loses about a set's worth for each
 // pick, so the sample also grows until the picks cover this many sets each, divided by epsilon.
-constexpr double kSetsPerPick = 2;
+constexpr double kSetsPerPick = 1;
 constexpr double kSparePicks = 2;  // a few picks do not average their luck
 
 // Once sets are dear, picks that are beyond doubt are settled, and later sets stop as soon as they hold one.
 constexpr double kDearSetSize = 32;
+constexpr double kDearMembers = 16384;
 constexpr double kSureSets = 32;
 constexpr double kSureLead = 4;
 constexpr unsigned kMaxSettlings = 7;
@@ -45,7 +46,7 @@ double margin_below(double hits, double trials, double surprise) {
 
 class SeedSearch {
  public:
-  SeedSearch(Sampler& sampler, const SeedRequest& request)
+  SeedSearch(SetSampler& sampler, const SeedRequest& request)
       : sampler_(sampler),
         request_(request),
         greedy_(request.limits),
@@ -100,7 +101,10 @@ class SeedSearch {
   void restart() { sample_.emplace(sampler_, with_given(fixed_), substream(request_.random_seed, 0, settlings_)); }
 
   size_t fewest_picks() const { return request_.limits.costs.empty() ? request_.limits.count : 1; }
-  bool sets_are_dear() const { return sample_->members() > kDearSetSize * static_cast<double>(sample_->size()); }
+  bool sets_are_dear() const {
+    return sample_->members() > kDearMembers &&
+           sample_->members() > kDearSetSize * static_cast<double>(sample_->size());
+  }
   double goal() const { return cover_.promise - request_.epsilon; }
 
   // The size at which the sample would reach the cap.
@@ -184,13 +188,13 @@ class SeedSearch {
     return guarantee_ >= goal();
   }
 
-  Sampler& sampler_;
+  SetSampler& sampler_;
   const SeedRequest& request_;
   Greedy greedy_;
   double surprise_;
   double total_value_;
 
-  std::optional<Sample> sample_;
+  std::optional<SetSample> sample_;
   Vec<NodeId> fixed_;
   double fixed_gain_ = 0;
   unsigned settlings_ = 0, checks_ = 0;
@@ -200,7 +204,7 @@ class SeedSearch {
 
 }  // namespace
 
-ChosenSeeds choose_seeds(Sampler& sampler, const SeedRequest& request) {
+ChosenSeeds choose_seeds(SetSampler& sampler, const SeedRequest& request) {
   SeedRequest feasible = request;
   feasible.limits.count = std::min(request.limits.count, request.limits.candidates.size());
   if (feasible.limits.count == 0) return {{}, 1, false};

@@ -21,6 +21,6 @@ struct ChosenSeeds {
   bool capped = false;  // the cap on the work left the guarantee below the method's promise less epsilon
 };
 
-ChosenSeeds choose_seeds(Sampler& sampler, const SeedRequest& request);
+ChosenSeeds choose_seeds(SetSampler& sampler, const SeedRequest& request);
 
 }  // namespace influence

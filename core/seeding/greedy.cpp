@@ -34,7 +34,7 @@ Greedy::Pricing Greedy::blend(double weight_of_count) const {
   return pricing;
 }
 
-Cover Greedy::cover_by(const Pricing& pricing, const Sample& sample, Span<NodeId> fixed) {
+Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<NodeId> fixed) {
   const bool has_budget = !limits_.costs.empty();
   const size_t count = limits_.count - fixed.size();
   // The slack lets costs such as 0.1 + 0.2 fit a budget of 0.3.
@@ -81,7 +81,7 @@ Cover Greedy::cover_by(const Pricing& pricing, const Sample& sample, Span<NodeId
   }
 }
 
-Cover Greedy::cover(const Sample& sample, Span<NodeId> fixed) {
+Cover Greedy::cover(const SetSample& sample, Span<NodeId> fixed) {
   Cover best = cover_by({{}, static_cast<double>(limits_.count)}, sample, fixed);
   best.promise = 1 - std::exp(-1.0);
   if (limits_.costs.empty()) return best;

@@ -26,7 +26,7 @@ class Greedy {
   explicit Greedy(const SeedLimits& limits);
 
   // Chooses what the limits allow after `fixed`, which are among the sample's settled nodes.
-  Cover cover(const Sample& sample, Span<NodeId> fixed);
+  Cover cover(const SetSample& sample, Span<NodeId> fixed);
 
  private:
   // A way to order the candidates: any allowed choice has prices that add up to at most `capacity`.
@@ -35,7 +35,7 @@ class Greedy {
     double capacity;
   };
 
-  Cover cover_by(const Pricing& pricing, const Sample& sample, Span<NodeId> fixed);
+  Cover cover_by(const Pricing& pricing, const SetSample& sample, Span<NodeId> fixed);
   Pricing blend(double weight_of_count) const;
 
   SeedLimits limits_;

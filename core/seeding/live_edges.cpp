@@ -62,8 +62,7 @@ Vec<NodeId> every_node(size_t count) {
 }  // namespace
 
 LiveEdges::LiveEdges(const WeightedGraph& weighted)
-    : can_branch(!weighted.is_threshold()),
-      sources(weighted.graph().sources.values),
+    : sources(weighted.graph().sources.values),
       nodes(weighted.node_count()),
       slots(weighted.is_even() ? 0 : sources.size()) {
   parallel_ranges(nodes.size(), 2048, [&](size_t begin, size_t end) {

@@ -25,7 +25,6 @@ struct LiveEdges {
 
   explicit LiveEdges(const WeightedGraph& weighted);
 
-  bool can_branch;       // whether a node may have several live edges
   Span<NodeId> sources;  // by edge
   Vec<Node> nodes;
   Vec<AliasSlot> slots;  // by edge; empty if the weights are even

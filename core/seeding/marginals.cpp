@@ -1,9 +1,15 @@
 #include "core/seeding/marginals.h"
 
+#include <cmath>
+
 namespace influence {
 namespace {
 
 constexpr size_t kNodesPerTask = size_t{1} << 16;
+
+struct Listing {
+  uint32_t slot, set;
+};
 
 // Keeps the `count` best offers.
 void keep_best(Vec<Offer>& offers, size_t count) {
@@ -17,7 +23,7 @@ void keep_best(Vec<Offer>& offers, size_t count) {
 
 }  // namespace
 
-Marginals::Marginals(const Sample& sample, Span<NodeId> candidates, Span<double> prices, size_t picks,
+Marginals::Marginals(const SetSample& sample, Span<NodeId> candidates, Span<double> prices, size_t picks,
                      MemberCounts& counts)
     : sample_(sample),
       candidates_(candidates),
@@ -37,40 +43,46 @@ Offer Marginals::offer(NodeId node, uint32_t sets) const {
 
 void Marginals::count_members() {
   counts_.for_each([](Vec<uint32_t>& counts) { std::ranges::fill(counts, 0); });
+  Vec<uint32_t>& total = counts_.local(is_gone_.size());
   parallel_for(sample_.blocks().size(), [&](size_t index) {
-    const Sample::Block& block = sample_.blocks()[index];
+    const SetSample::Block& block = sample_.blocks()[index];
     uint32_t* counts = counts_.local(is_gone_.size()).data();
     if (taken_ == 0) {
       for (const NodeId node : block.members) ++counts[node];
       return;
     }
     for (size_t entry = 0; entry < block.members.size(); ++entry) {
-      if (!covered_[block.first_set + block.sets[entry]]) ++counts[block.members[entry]];
+      counts[block.members[entry]] += covered_[block.first_set + block.sets[entry]] ? 0 : 1;
     }
+  });
+  counts_.for_each([&](const Vec<uint32_t>& counts) {
+    if (&counts != &total) std::ranges::transform(total, counts, total.begin(), std::plus());
   });
 }
 
 void Marginals::draw_up_shortlist() {
   count_members();
-  std::vector<const uint32_t*> counts;
-  counts_.for_each([&](const Vec<uint32_t>& own) { counts.push_back(own.data()); });
+  const uint32_t* counts = counts_.local().data();
   const size_t wanted = shortlist_size_ + 1;
+  // Without prices or values, a node's count alone nearly always shows that it is below the bar.
+  const bool is_plain = prices_.empty() && sample_.sampler().values().empty() && unit_ > 0;
   struct Finalists {
     Vec<Offer> offers;
     Offer bar;
+    uint32_t fewest_sets;
   };
   PerWorker<Finalists> finalists;
   parallel_ranges(candidates_.size(), kNodesPerTask, [&](size_t begin, size_t end) {
-    auto& [offers, bar] = finalists.local(Finalists{{}, {-1, 0, 0}});
+    auto& [offers, bar, fewest_sets] = finalists.local(Finalists{{}, {-1, 0, 0}, 0});
     for (const NodeId node : candidates_.subspan(begin, end - begin)) {
-      uint32_t sets = 0;
-      for (const uint32_t* own : counts) sets += own[node];
-      const Offer candidate = offer(node, sets);
+      if (counts[node] < fewest_sets) continue;
+      const Offer candidate = offer(node, counts[node]);
       if (candidate < bar || is_gone_[node] || (is_out_ && is_out_(node))) continue;
       offers.push_back(candidate);
       if (offers.size() < 2 * wanted) continue;
       keep_best(offers, wanted);
       bar = offers.back();
+      if (is_plain) fewest_sets = static_cast<uint32_t>(std::ceil(std::max(bar.score * (1 - 1e-9) - 1, 0.0) / unit_));
     }
   });
   heap_.clear();
@@ -86,38 +98,37 @@ void Marginals::draw_up_shortlist() {
 }
 
 void Marginals::index_shortlist() {
-  // A bit for each node, and the number of bits before each word, give a node's slot without leaving the cache.
-  SetFlags is_listed{Vec<uint64_t>(is_gone_.size() / 64 + 1)};
-  for (const Offer& listed : heap_) is_listed.raise(listed.node);
-  Vec<uint32_t> before(is_listed.words.size());
-  std::transform_exclusive_scan(is_listed.words.begin(), is_listed.words.end(), before.begin(), 0U, std::plus(),
-                                std::popcount<uint64_t>);
-  const auto slot_of = [&](NodeId node) {
-    return before[node / 64] + std::popcount(is_listed.words[node / 64] & ((uint64_t{1} << (node % 64)) - 1));
-  };
-  for (Offer& listed : heap_) listed.slot = slot_of(listed.node);
-
-  const Span<Sample::Block> blocks = sample_.blocks();
+  // The counts have served, so their array now holds each listed node's slot plus 1.
+  Vec<uint32_t>& places = counts_.local();
+  std::ranges::fill(places, 0);
+  for (uint32_t slot = 0; slot < heap_.size(); ++slot) {
+    heap_[slot].slot = slot;
+    places[heap_[slot].node] = slot + 1;
+  }
+  const Span<SetSample::Block> blocks = sample_.blocks();
   sets_of_.assign(std::min<size_t>(host.threads, blocks.size()), {});
   parallel_for(sets_of_.size(), [&](size_t share) {
-    Vec<std::pair<uint32_t, uint32_t>> pairs;
-    Vec<uint32_t> entries;
+    Vec<Vec<Listing>> listings;
+    Vec<Listing> found;
     for (size_t index = share; index < blocks.size(); index += sets_of_.size()) {
       checkpoint();
-      const Sample::Block& block = blocks[index];
-      entries.resize(std::max(entries.size(), block.members.size()));
-      size_t count = 0;
-      for (uint32_t entry = 0; entry < block.members.size(); ++entry) {
-        entries[count] = entry;
-        count += is_listed[block.members[entry]] ? 1 : 0;
+      const SetSample::Block& block = blocks[index];
+      found.resize(std::max(found.size(), block.members.size()));
+      const uint32_t first_set = block.first_set;
+      Listing* last = found.data();
+      for (size_t entry = 0; entry < block.members.size(); ++entry) {
+        const uint32_t place = places[block.members[entry]];
+        *last = {place - 1, first_set + block.sets[entry]};
+        last += place != 0;
       }
-      for (const uint32_t entry : Span<uint32_t>(entries.data(), count)) {
-        const uint32_t set = block.first_set + block.sets[entry];
-        if (!covered_[set]) pairs.emplace_back(slot_of(block.members[entry]), set);
-      }
+      if (taken_ > 0)
+        last = std::remove_if(found.data(), last, [&](const Listing& listing) { return covered_[listing.set]; });
+      listings.emplace_back(found.data(), last);
     }
     sets_of_[share] = group_by_key<uint32_t>(static_cast<uint32_t>(heap_.size()), [&](const auto& add) {
-      for (const auto& [slot, set] : pairs) add(slot, set);
+      for (const Vec<Listing>& some : listings) {
+        for (const auto& [slot, set] : some) add(slot, set);
+      }
     });
   });
 }

@@ -4,7 +4,7 @@
 // again, twice as long, when its gains fall below that of the best candidate left out.
 #pragma once
 
-#include "core/seeding/sample.h"
+#include "core/seeding/set_sample.h"
 
 namespace influence {
 
@@ -25,7 +25,7 @@ using MemberCounts = PerWorker<Vec<uint32_t>>;
 class Marginals {
  public:
   // `prices` are positive and by node, or empty if each is 1. The shortlist starts out long enough for `picks`.
-  Marginals(const Sample& sample, Span<NodeId> candidates, Span<double> prices, size_t picks, MemberCounts& counts);
+  Marginals(const SetSample& sample, Span<NodeId> candidates, Span<double> prices, size_t picks, MemberCounts& counts);
 
   // The best offers, in order, until their prices add up to `capacity`. Valid until the next call.
   Span<Offer> best(double capacity);
@@ -44,7 +44,7 @@ class Marginals {
   void draw_up_shortlist();
   void index_shortlist();
 
-  const Sample& sample_;
+  const SetSample& sample_;
   Span<NodeId> candidates_;
   Span<double> prices_;
   MemberCounts& counts_;

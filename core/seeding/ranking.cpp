@@ -27,7 +27,7 @@ struct Draws {
 
 class Measurer {
  public:
-  Measurer(Sampler& sampler, const RankingRequest& request)
+  Measurer(SetSampler& sampler, const RankingRequest& request)
       : sampler_(sampler), request_(request), ranks_(request.picks.size() + 1) {
     seeds_.assign(request.given.begin(), request.given.end());
     seeds_.insert(seeds_.end(), request.picks.begin(), request.picks.end());
@@ -198,7 +198,7 @@ class Measurer {
     return ranking;
   }
 
-  Sampler& sampler_;
+  SetSampler& sampler_;
   const RankingRequest& request_;
   uint32_t ranks_;
   Vec<NodeId> seeds_;
@@ -210,7 +210,7 @@ class Measurer {
 
 }  // namespace
 
-Ranking measure_ranking(Sampler& sampler, const RankingRequest& request) {
+Ranking measure_ranking(SetSampler& sampler, const RankingRequest& request) {
   report_progress("measuring the spread of the seeds");
   return Measurer(sampler, request).run();
 }

@@ -1,7 +1,7 @@
 // The spread of each prefix of a list of seeds, on fresh samples that are common to all prefixes.
 #pragma once
 
-#include "core/seeding/sampler.h"
+#include "core/seeding/set_sampler.h"
 
 namespace influence {
 
@@ -22,6 +22,6 @@ struct Ranking {
   bool capped = false;  // the cap on the work left the error above the tolerance
 };
 
-Ranking measure_ranking(Sampler& sampler, const RankingRequest& request);
+Ranking measure_ranking(SetSampler& sampler, const RankingRequest& request);
 
 }  // namespace influence

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "core/base/simd.h"
+
 namespace influence {
 namespace {
 
@@ -13,6 +15,26 @@ size_t invert_poisson(double rate, double any, double draw) {
   double term = std::exp(-rate);
   for (double tail = any; draw < tail && term > 1e-12; tail -= term) term *= rate / static_cast<double>(++count);
   return count;
+}
+
+constexpr uint32_t kBusy = 8;  // stands for more than four picks
+
+// Compares each draw with the first tails of the number of picks. Goes on to the end of the last vector.
+INFLUENCE_CLONES void count_picks(SetSearch::Chunk& chunk, size_t count) {
+  for (size_t index = 0; index < (count + 7) / 8 * 8; ++index) {
+    const float rate = chunk.rate[index];
+    const float draw = chunk.draw[index];
+    const float any = chunk.any[index];
+    const float one = (1 - any) * rate;
+    const float two = one * rate * (1.0F / 2);
+    const float three = two * rate * (1.0F / 3);
+    const float four = three * rate * (1.0F / 4);
+    const float above_one = rate != 0 ? any - one : 0;
+    const float above_two = above_one - two;
+    const float above_three = above_two - three;
+    const uint32_t few = (draw < any) + (draw < above_one) + (draw < above_two) + (draw < above_three);
+    chunk.picks[index] = draw < above_three - four ? kBusy : few;
+  }
 }
 
 // A high rate is a sum of low ones.
@@ -61,51 +83,42 @@ void SetSearch::draw_batch(Span<NodeId> roots) {
   stopped_.words.push_back(stopped_lanes_);
 }
 
-// Compares one draw with the first tails of the number of picks.
 template <bool kRoots>
 void SetSearch::expand(size_t begin, size_t count) {
-  std::array<Busy, kChunk> busy;
-  size_t busy_count = 0;
-  size_t picks = 0;
-  Random random = random_;
   const LiveEdges::Node* nodes = live_.nodes.data();
   const NodeId* members = &members_[begin];
-  const SetNumber* sets = &sets_[begin];
-  const uint64_t running = ~stopped_lanes_;
+  Random random = random_;
   for (size_t offset = 0; offset < count; ++offset) {
     const LiveEdges::Node& node = nodes[members[offset]];
+    chunk_.any[offset] = node.any;
+    chunk_.rate[offset] = node.rate;
     // A root's draw is below `any`. Its 24 bits keep the product from rounding up to it.
-    const float draw = kRoots ? static_cast<float>(static_cast<int64_t>(random() >> 40)) * 0x1p-24F * node.any
-                              : static_cast<float>(static_cast<int64_t>(random() >> 1)) * 0x1.fffffep-64F;
-    const size_t is_running = (running >> (sets[offset] % 64)) & 1;
-    size_t number = kRoots || draw < node.any ? 1 : 0;
-    if (live_.can_branch) {
-      const float one = (1 - node.any) * node.rate;
-      const float two = one * node.rate * (1.0F / 2);
-      const float three = two * node.rate * (1.0F / 3);
-      const float four = three * node.rate * (1.0F / 4);
-      const float above_one = node.any - one;
-      const float above_two = above_one - two;
-      const float above_three = above_two - three;
-      const size_t branches = node.rate != 0 ? is_running : 0;
-      const size_t is_busy = static_cast<size_t>(draw < above_three - four) & branches;
-      number += (static_cast<size_t>(draw < above_one) + (draw < above_two) + (draw < above_three)) & -branches;
-      number &= is_busy - 1;
-      busy[busy_count] = {static_cast<uint16_t>(offset), draw};
-      busy_count += is_busy;
-    }
-    const uint64_t copies = offset * 0x0001000100010001;
-    std::memcpy(&pickers_[picks], &copies, sizeof copies);
-    picks += number & -is_running;
+    chunk_.draw[offset] = kRoots ? static_cast<float>(static_cast<int64_t>(random() >> 40)) * 0x1p-24F * node.any
+                                 : static_cast<float>(static_cast<int64_t>(random() >> 1)) * 0x1.fffffep-64F;
   }
   random_ = random;
+  count_picks(chunk_, count);
+
+  std::array<uint16_t, kChunk> busy;
+  size_t busy_count = 0;
+  size_t picks = 0;
+  const SetNumber* sets = &sets_[begin];
+  const uint64_t stopped = stopped_lanes_;
+  for (size_t offset = 0; offset < count; ++offset) {
+    const uint64_t copies = offset * 0x0001000100010001;
+    std::memcpy(&pickers_[picks], &copies, sizeof copies);
+    busy[busy_count] = static_cast<uint16_t>(offset);
+    const uint32_t number = chunk_.picks[offset] & (((stopped >> (sets[offset] % 64)) & 1) - 1);
+    picks += number % kBusy;
+    busy_count += number / kBusy;
+  }
   follow_picks(begin, picks);
   if (busy_count > 0) expand_busy(begin, {busy.data(), busy_count});
 }
 
-void SetSearch::expand_busy(size_t begin, Span<Busy> busy) {
+void SetSearch::expand_busy(size_t begin, Span<uint16_t> busy) {
   size_t picks = 0;
-  for (const auto& [offset, draw] : busy) {
+  for (const uint16_t offset : busy) {
     const LiveEdges::Node& node = live_.nodes[members_[begin + offset]];
     const SetNumber set = sets_[begin + offset];
     if (((stopped_lanes_ >> (set % 64)) & 1) != 0 || has_all_nodes()) continue;
@@ -113,8 +126,8 @@ void SetSearch::expand_busy(size_t begin, Span<Busy> busy) {
       toss_coins(node, set);
       continue;
     }
-    size_t number =
-        node.rate > LiveEdges::kHighRate ? draw_poisson(node.rate, random_) : invert_poisson(node.rate, node.any, draw);
+    size_t number = node.rate > LiveEdges::kHighRate ? draw_poisson(node.rate, random_)
+                                                     : invert_poisson(node.rate, node.any, chunk_.draw[offset]);
     while (number > 0 && ((stopped_lanes_ >> (set % 64)) & 1) == 0) {
       const size_t fitting = std::min(number, kMaxPicks - picks);
       std::fill_n(&pickers_[picks], fitting, offset);

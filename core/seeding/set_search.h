@@ -30,6 +30,13 @@ class SetSearch {
  public:
   static constexpr uint32_t kMaxLanes = 63;
   static constexpr uint32_t kMaxBatches = 1024;
+  static constexpr size_t kChunk = 256;
+
+  // The members that are being expanded.
+  struct Chunk {
+    std::array<float, kChunk> any, rate, draw;
+    std::array<uint32_t, kChunk> picks;
+  };
 
   explicit SetSearch(const LiveEdges& live) : live_(live), lanes_of_(live.nodes.size()) {}
 
@@ -52,19 +59,13 @@ class SetSearch {
 
  private:
   static constexpr uint64_t kStop = uint64_t{1} << kMaxLanes;
-  static constexpr size_t kChunk = 256;
+
   static constexpr size_t kFewPicks = 4;
   static constexpr size_t kMaxPicks = kChunk * kFewPicks;
 
-  // A member that has more than a few picks, with the draw that says so.
-  struct Busy {
-    uint16_t offset;
-    float draw;
-  };
-
   template <bool kRoots>
   void expand(size_t begin, size_t count);
-  void expand_busy(size_t begin, Span<Busy> busy);
+  void expand_busy(size_t begin, Span<uint16_t> busy);
   void toss_coins(const LiveEdges::Node& node, SetNumber set);
   void follow_picks(size_t begin, size_t count);
   void add_found(size_t count);
@@ -81,6 +82,7 @@ class SetSearch {
   size_t size_ = 0, batch_begin_ = 0, lanes_ = 0;
   uint64_t stopped_lanes_ = 0, picked_ = 0;
 
+  Chunk chunk_{};
   // By pick: its member's offset in the chunk, then its edge and spare random bits, then its source and set.
   std::array<uint16_t, kMaxPicks + kFewPicks> pickers_{};
   std::array<uint32_t, kMaxPicks> found_{}, spare_bits_{};

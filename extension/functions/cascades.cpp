@@ -4,7 +4,7 @@
 #include "core/base/sort.h"
 #include "core/cascade/cascade.h"
 #include "core/cascade/reach.h"
-#include "extension/input/sets.h"
+#include "extension/input/question.h"
 #include "extension/storage/model_reader.h"
 
 namespace influence::pg {
@@ -22,13 +22,11 @@ uint64_t runs_for(double tolerance) {
 INFLUENCE_FUNCTION(influence_reach) {
   const OpenModel model = open_model(call);
   const IdResolver::Set seeds = IdResolver::nodes(call, *model).required_set("seeds");
-  const uint64_t wanted = runs_for(call.real("tolerance", Bounds::above(0, 1)));
+  const uint64_t wanted = runs_for(read_precision(call).tolerance);
   const auto weighted = WeightedGraph::of(*model, read_message(call, *model));
   const uint64_t runs = call.is_null("runs") ? affordable_runs(*weighted, seeds.known, wanted, call.random_seed())
                                              : call.count("runs", 1, kMaxRuns);
-  if (call.is_null("runs") && runs < wanted) {
-    notify("the cap on the work was reached, so sampling_error is wider than tolerance asks for");
-  }
+  notice_if_capped(call.is_null("runs") && runs < wanted);
   const Vec<uint32_t> counts = count_reach(*weighted, seeds.known, runs, call.random_seed());
 
   Vec<NodeId> reached;

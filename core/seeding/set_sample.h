@@ -1,12 +1,12 @@
 // The reverse-reachable sets that seeds are chosen on.
 #pragma once
 
-#include "core/seeding/sampler.h"
+#include "core/seeding/set_sampler.h"
 
 namespace influence {
 
 // Sets that hold one of the settled nodes are covered whatever is chosen, so they are only counted.
-class Sample {
+class SetSample {
  public:
   struct Block {
     Vec<NodeId> members;
@@ -14,12 +14,12 @@ class Sample {
     uint32_t first_set = 0;  // added to the set numbers, it makes them unique in the sample
   };
 
-  Sample(Sampler& sampler, Vec<NodeId> settled, uint64_t random_seed)
+  SetSample(SetSampler& sampler, Vec<NodeId> settled, uint64_t random_seed)
       : sampler_(sampler), settled_(std::move(settled)), random_seed_(random_seed) {}
 
   void grow_to(uint64_t size);
 
-  const Sampler& sampler() const { return sampler_; }
+  const SetSampler& sampler() const { return sampler_; }
   Span<Block> blocks() const { return blocks_; }
   uint64_t size() const { return size_; }
   uint32_t set_numbers() const { return set_numbers_; }
@@ -31,7 +31,7 @@ class Sample {
   double settled_spread() const { return sampler_.unsampled_value(settled_) + unit() * static_cast<double>(stopped_); }
 
  private:
-  Sampler& sampler_;
+  SetSampler& sampler_;
   Vec<NodeId> settled_;
   uint64_t random_seed_;
   Vec<Block> blocks_;

@@ -1,12 +1,12 @@
-#include "core/seeding/sample.h"
+#include "core/seeding/set_sample.h"
 
 namespace influence {
 namespace {
 
-Sample::Block keep_unstopped(const SetSearch& search, bool any_stopped) {
+SetSample::Block keep_unstopped(const SetSearch& search, bool any_stopped) {
   const Span<NodeId> members = search.members();
   const Span<SetNumber> sets = search.sets();
-  Sample::Block block;
+  SetSample::Block block;
   size_t kept = members.size();
   if (any_stopped) kept -= std::ranges::count_if(sets, [&](SetNumber set) { return search.stopped()[set]; });
   block.members.resize(kept + 1);
@@ -28,7 +28,7 @@ Sample::Block keep_unstopped(const SetSearch& search, bool any_stopped) {
 
 }  // namespace
 
-void Sample::grow_to(uint64_t size) {
+void SetSample::grow_to(uint64_t size) {
   struct Drawn {
     Block block;
     size_t set_numbers, stopped;

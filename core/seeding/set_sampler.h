@@ -6,10 +6,10 @@
 namespace influence {
 
 // The spread of seeds is their unsampled value, plus the roots' sampled value times the chance that a set holds a seed.
-class Sampler {
+class SetSampler {
  public:
   // `values` are by node, or empty, and must outlive the sampler.
-  Sampler(const WeightedGraph& weighted, Span<double> values);
+  SetSampler(const WeightedGraph& weighted, Span<double> values);
 
   const WeightedGraph& weighted() const { return weighted_; }
   const LiveEdges& live() const { return live_; }

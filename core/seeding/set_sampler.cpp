@@ -1,4 +1,4 @@
-#include "core/seeding/sampler.h"
+#include "core/seeding/set_sampler.h"
 
 #include <utility>
 
@@ -16,18 +16,18 @@ NodeId draw_root(const Roots& roots, double place) {
 
 }  // namespace
 
-Sampler::Sampler(const WeightedGraph& weighted, Span<double> values)
+SetSampler::SetSampler(const WeightedGraph& weighted, Span<double> values)
     : weighted_(weighted), live_(weighted.table<LiveEdges>()), values_(values) {
   if (!values.empty()) valued_roots_.emplace(live_, values);
 }
 
-double Sampler::unsampled_value(Span<NodeId> nodes) const {
+double SetSampler::unsampled_value(Span<NodeId> nodes) const {
   double total = 0;
   for (const NodeId node : nodes) total += influence::unsampled_value(live_, values_, node);
   return total;
 }
 
-double Sampler::draw(const Request& request, const std::function<void(const SetSearch&)>& visit) {
+double SetSampler::draw(const Request& request, const std::function<void(const SetSearch&)>& visit) {
   if (request.roots.slots.empty() || request.count == 0) return 0;
   const auto fitting = [&](double work, double most) {
     return static_cast<uint64_t>(std::clamp(work / request.work_per_set, 1.0, most));
