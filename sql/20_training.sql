@@ -1,6 +1,6 @@
 CREATE FUNCTION calt_train(
   actions text, edges text DEFAULT 'edges', item_features text DEFAULT 'item_features', node_features text DEFAULT NULL,
-  model text DEFAULT 'calt_model', method text DEFAULT 'caca', diffusion text DEFAULT 'lt',
+  model text DEFAULT 'calt_model', method text DEFAULT 'pooled', diffusion text DEFAULT 'lt',
   max_delay interval DEFAULT NULL, directed boolean DEFAULT true, holdout float8 DEFAULT 0.2,
   min_auc float8 DEFAULT NULL, interest_threshold float8 DEFAULT NULL, random_seed bigint DEFAULT 0,
   replace boolean DEFAULT false

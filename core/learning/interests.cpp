@@ -5,26 +5,61 @@
 #include "core/log/build_lists.h"
 
 namespace influence {
+namespace {
 
-InterestRule::InterestRule(const Profiles& profiles, const Catalog& catalog, std::optional<double> threshold)
-    : profiles_(profiles), catalog_(catalog), bar_(catalog.feature_count) {
-  if (threshold) {
-    std::ranges::fill(bar_, catalog.shares.empty() ? *threshold : std::round(*threshold * kWholeShare));
-    return;
-  }
-  for (const auto& [feature, count] : profiles.counts.values) {
-    checkpoint();
-    bar_[feature] += count;
-  }
-  const double actions = std::accumulate(profiles.items.begin(), profiles.items.end(), 0.0);
-  for (double& bar : bar_) bar /= std::max(actions, 1.0);
+// The customary two standard errors.
+constexpr double kSignificance = 2;
+
+// Keeps the features whose amount, counted in `unit`s, exceeds `bar(feature, items)`.
+template <class Amount, class Bar>
+DerivedInterests select(const Profiles& profiles, const Lists<Tally<Amount>>& amounts, double unit, const Bar& bar) {
+  DerivedInterests derived;
+  derived.features = build_lists<FeatureId>(amounts.count(), [&](NodeId node, Vec<FeatureId>& list) {
+    for (const auto& [feature, amount] : amounts[node]) {
+      if (static_cast<double>(amount) > bar(feature, profiles.items[node])) list.push_back(feature);
+    }
+  });
+  derived.slack.resize(derived.features.values.size());
+  for_each_key(amounts.count(), [&](NodeId node) {
+    const Tally<Amount>* tally = amounts[node].data();
+    for (uint32_t entry = derived.features.begin(node); entry < derived.features.end(node); ++entry) {
+      while (tally->feature != derived.features.values[entry]) ++tally;
+      const double excess = static_cast<double>(tally->amount) - bar(tally->feature, profiles.items[node] - 1);
+      derived.slack[entry] = static_cast<float>(excess / unit);
+    }
+  });
+  return derived;
 }
 
-Lists<FeatureId> InterestRule::apply() const {
-  return build_lists<FeatureId>(profiles_.counts.count(), [&](NodeId node, Vec<FeatureId>& interests) {
-    for_each_amount(node, [&](FeatureId feature, uint64_t amount) {
-      if (holds(feature, amount, profiles_.items[node])) interests.push_back(feature);
-    });
+// For each feature, the share of all actions that have it.
+Vec<double> find_frequencies(const Profiles& profiles, uint32_t features) {
+  Vec<double> frequency(features);
+  for (const auto& [feature, count] : profiles.counts.values) {
+    checkpoint();
+    frequency[feature] += count;
+  }
+  const double actions = std::accumulate(profiles.items.begin(), profiles.items.end(), 0.0);
+  for (double& share : frequency) share = std::min(1.0, share / std::max(actions, 1.0));
+  return frequency;
+}
+
+}  // namespace
+
+DerivedInterests derive_interests(const Profiles& profiles, const Catalog& catalog, const InterestRule& rule) {
+  if (rule.threshold) {
+    // In whole parts, so that a mean that equals the threshold does not exceed it by rounding.
+    const double parts = std::round(*rule.threshold * kWholeShare);
+    const bool has_shares = !catalog.shares.empty();
+    const auto bar = [&](FeatureId /*feature*/, uint32_t items) {
+      return parts * items / (has_shares ? 1 : kWholeShare);
+    };
+    return has_shares ? select(profiles, profiles.shares, kWholeShare, bar) : select(profiles, profiles.counts, 1, bar);
+  }
+  const Vec<double> frequency = find_frequencies(profiles, catalog.feature_count);
+  const double margin = rule.must_be_significant ? kSignificance : 0;
+  return select(profiles, profiles.counts, 1, [&](FeatureId feature, uint32_t items) {
+    const double expected = frequency[feature] * items;
+    return expected + margin * std::sqrt(expected * (1 - frequency[feature]));
   });
 }
 

@@ -56,10 +56,25 @@ Lists<Tally<Amount>> combine(const Lists<Tally<Amount>>& left, const Lists<Tally
 
 template <class Operation>
 Profiles combine(const Profiles& left, const Profiles& right, Operation operation) {
-  Profiles result{left.items, combine(left.counts, right.counts, operation),
+  Profiles result{left.items, left.times, combine(left.counts, right.counts, operation),
                   combine(left.shares, right.shares, operation)};
-  std::ranges::transform(left.items, right.items, result.items.begin(), operation);
+  for_each_key(left.counts.count(), [&](NodeId node) {
+    result.items[node] = operation(left.items[node], right.items[node]);
+    result.times[node] = {operation(left.times[node].times, right.times[node].times),
+                          operation(left.times[node].squares, right.times[node].squares)};
+  });
   return result;
+}
+
+TimeSums sum_times(Span<Action> actions) {
+  // Over 2,000 years either side of 1970, and small enough that no sum overflows.
+  constexpr double kFurthest = 0x1p46;
+  TimeSums sums;
+  for (const Action& action : actions) {
+    const __uint128_t time = static_cast<uint64_t>(std::clamp(action.time / 1000, -kFurthest, kFurthest) + kFurthest);
+    sums = {sums.times + time, sums.squares + time * time};
+  }
+  return sums;
 }
 
 }  // namespace
@@ -67,7 +82,11 @@ Profiles combine(const Profiles& left, const Profiles& right, Operation operatio
 Profiles profile_nodes(const ActionLog& log, const Catalog& catalog) {
   Profiles profiles;
   profiles.items.resize(log.node_count());
-  for (NodeId node = 0; node < log.node_count(); ++node) profiles.items[node] = log.first.length(node);
+  profiles.times.resize(log.node_count());
+  for_each_key(log.node_count(), [&](NodeId node) {
+    profiles.items[node] = log.first.length(node);
+    profiles.times[node] = sum_times(log.first[node]);
+  });
   profiles.counts = tally<uint32_t>(log, catalog, [](uint32_t /*entry*/) { return 1; });
   if (!catalog.shares.empty()) {
     profiles.shares = tally<uint64_t>(log, catalog, [&](uint32_t entry) { return catalog.shares[entry]; });

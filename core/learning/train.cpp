@@ -3,6 +3,7 @@
 #include "core/base/random.h"
 #include "core/learning/caca.h"
 #include "core/learning/interests.h"
+#include "core/learning/pooled.h"
 #include "core/log/build_lists.h"
 
 namespace influence {
@@ -15,13 +16,20 @@ constexpr double kMostHeldOutPairs = 10'000'000;
 void fit(Model& model, const Evidence& evidence, const Catalog& catalog, const TrainOptions& options,
          const MomentsOf& moments_of) {
   report_progress("fitting the weights");
-  std::optional<InterestRule> rule;
-  if (options.derives_interests)
-    model.interests = rule.emplace(evidence.profiles, catalog, options.interest_threshold).apply();
+  DerivedInterests derived;
+  if (options.derives_interests) {
+    derived =
+        derive_interests(evidence.profiles, catalog, {options.interest_threshold, options.method == Method::kPooled});
+    model.interests = std::move(derived.features);
+  }
   model.diffusion = options.diffusion;
   model.max_delay = options.max_delay;
   model.forget_derived();
-  fit_caca(model, evidence, catalog, moments_of);
+  if (options.method == Method::kCaca) {
+    fit_caca(model, evidence, catalog, moments_of);
+  } else {
+    fit_pooled(model, evidence, catalog, derived.slack);
+  }
 }
 
 ActionLog merge_logs(const ActionLog& left, const ActionLog& right) {

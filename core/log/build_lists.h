@@ -48,4 +48,22 @@ void for_each_key(uint32_t keys, const Visit& visit) {
   });
 }
 
+// Runs add(key, sum) for every key, in parallel, and adds the sums up in an order that the threads do not change.
+template <class Sum, class Add>
+Sum sum_over_keys(uint32_t keys, const Add& add) {
+  const size_t grain = keys_per_task(keys);
+  Vec<Sum> parts((keys + grain - 1) / grain);
+  parallel_ranges(keys, grain, [&](size_t begin, size_t end) {
+    Sum sum{};
+    for (auto key = static_cast<uint32_t>(begin); key < end; ++key) {
+      checkpoint();
+      add(key, sum);
+    }
+    parts[begin / grain] = sum;
+  });
+  Sum total{};
+  for (const Sum& part : parts) total += part;
+  return total;
+}
+
 }  // namespace influence

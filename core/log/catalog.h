@@ -13,6 +13,8 @@ struct Catalog {
   Lists<FeatureId> features;  // by item, ascending
   Vec<uint32_t> shares;       // beside features.values; empty where no rule needs them
   uint32_t feature_count = 0;
+
+  double share(uint32_t entry) const { return shares.empty() ? 1 : static_cast<double>(shares[entry]) / kWholeShare; }
 };
 
 // Rows of item features as they stream in.
