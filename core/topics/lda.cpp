@@ -84,7 +84,7 @@ class Fit {
       Worker& worker = workers_.local(probabilities_);
       for (size_t text = first + begin; text < first + end; ++text) {
         worker.mixer.mix(texts_[text], kRounds);
-        worker.mixer.add_to(worker.tally, texts_[text]);
+        worker.mixer.add_to(worker.tally);
       }
     });
   }

@@ -11,44 +11,49 @@ using Integers = int32_t __attribute__((vector_size(32), may_alias));
 const Floats* blocks_of(Span<float> row) { return reinterpret_cast<const Floats*>(row.data()); }
 Floats* blocks_of(std::span<float> row) { return reinterpret_cast<Floats*>(row.data()); }
 
-// In a fixed order, so that every instruction set gives the same bits.
-[[gnu::always_inline]] inline float sum_lanes(const Floats& lanes) {
-  using Half = float __attribute__((vector_size(16)));
-  const Half half = Half{lanes[0], lanes[1], lanes[2], lanes[3]} + Half{lanes[4], lanes[5], lanes[6], lanes[7]};
-  return (half[0] + half[2]) + (half[1] + half[3]);
+using Quad = float __attribute__((vector_size(16)));
+constexpr size_t kGroup = 4;
+
+// The sum of each register's lanes, in a fixed order, so that every instruction set gives the same bits.
+[[gnu::always_inline]] inline Quad sum_lanes(const Floats (&totals)[kGroup]) {
+  Quad halves[kGroup];
+  for (size_t term = 0; term < kGroup; ++term) {
+    halves[term] = __builtin_shufflevector(totals[term], totals[term], 0, 1, 2, 3) +
+                   __builtin_shufflevector(totals[term], totals[term], 4, 5, 6, 7);
+  }
+  const auto add_pairs = [](Quad left, Quad right) {
+    return __builtin_shufflevector(left, right, 0, 2, 4, 6) + __builtin_shufflevector(left, right, 1, 3, 5, 7);
+  };
+  return add_pairs(add_pairs(halves[0], halves[1]), add_pairs(halves[2], halves[3]));
 }
 
-// One round, which reads the sums `before` and adds to `after`. Terms go in small groups, so that the processor works
-// on the next term while it divides for this one.
+// One round, which reads the sums `before` and adds to `after`. Terms go in whole groups, whose parts are interleaved.
 INFLUENCE_CLONES void split_terms(Bag text, const Floats* probabilities, size_t blocks, Floats* __restrict parts,
                                   const Floats* __restrict before, Floats* __restrict after) {
-  constexpr size_t kGroup = 8;
-  for (size_t first = 0; first < text.size(); first += kGroup, parts += kGroup * blocks) {
-    const size_t terms = std::min(kGroup, text.size() - first);
-    std::array<float, kGroup> scales{};
-    for (size_t term = 0; term < terms; ++term) {
-      const Floats* probability = probabilities + text[first + term].id * blocks;
-      Floats* part = parts + term * blocks;
-      Floats total{};
-      for (size_t block = 0; block < blocks; ++block) {
-        part[block] = probability[block] * (before[block] - part[block] + kTopicPrior);
-        total += part[block];
-      }
-      scales[term] = text[first + term].weight / sum_lanes(total);
-    }
+  for (const Term* group = text.data(); group < text.data() + text.size(); group += kGroup, parts += kGroup * blocks) {
+    Floats totals[kGroup]{};
     for (size_t block = 0; block < blocks; ++block) {
-      Floats sum = after[block];
-      for (size_t term = 0; term < terms; ++term) sum += parts[term * blocks + block] *= scales[term];
-      after[block] = sum;
+      const Floats with_prior = before[block] + kTopicPrior;
+      for (size_t term = 0; term < kGroup; ++term) {
+        Floats& part = parts[block * kGroup + term];
+        totals[term] += part = probabilities[group[term].id * blocks + block] * (with_prior - part);
+      }
+    }
+    const Quad scales = Quad{group[0].weight, group[1].weight, group[2].weight, group[3].weight} / sum_lanes(totals);
+    for (size_t block = 0; block < blocks; ++block) {
+      Floats* part = parts + block * kGroup;
+      for (size_t term = 0; term < kGroup; ++term) part[term] *= scales[term];
+      after[block] += (part[0] + part[1]) + (part[2] + part[3]);
     }
   }
 }
 
 INFLUENCE_CLONES void tally_terms(Bag text, const Floats* parts, size_t blocks, Integers* __restrict tally) {
-  for (const Term& term : text) {
-    Integers* row = tally + term.id * blocks;
+  for (const Term* group = text.data(); group < text.data() + text.size(); group += kGroup) {
     for (size_t block = 0; block < blocks; ++block) {
-      row[block] += __builtin_convertvector(*parts++ * kTallyUnit + 0.5F, Integers);
+      for (size_t term = 0; term < kGroup; ++term) {
+        tally[group[term].id * blocks + block] += __builtin_convertvector(*parts++ * kTallyUnit + 0.5F, Integers);
+      }
     }
   }
 }
@@ -76,23 +81,25 @@ void estimate_probabilities(const TopicTable<float>& weights, TopicTable<float>&
 }
 
 Span<float> Mixer::mix(Bag text, int rounds) {
+  text_.assign(text.begin(), text.end());
+  text_.resize((text.size() + kGroup - 1) / kGroup * kGroup, {text.back().id, 0});
   parts_.resize(0);
-  parts_.resize(text.size() + 1);
+  parts_.resize(text_.size());
   std::span<float> before = sums_[0];
   std::span<float> after = sums_[1];
   std::ranges::fill(before, 0);
   for (int round = 0; round < rounds; ++round) {
     checkpoint();
     std::ranges::fill(after, 0);
-    split_terms(text, blocks_of(probabilities_[0]), parts_.blocks(), blocks_of(parts_[0]), blocks_of(before),
+    split_terms(text_, blocks_of(probabilities_[0]), parts_.blocks(), blocks_of(parts_[0]), blocks_of(before),
                 blocks_of(after));
     std::swap(before, after);
   }
   return before;
 }
 
-void Mixer::add_to(Tally& tally, Bag text) const {
-  tally_terms(text, blocks_of(parts_[0]), parts_.blocks(), reinterpret_cast<Integers*>(tally[0].data()));
+void Mixer::add_to(Tally& tally) const {
+  tally_terms(text_, blocks_of(parts_[0]), parts_.blocks(), reinterpret_cast<Integers*>(tally[0].data()));
 }
 
 }  // namespace influence

@@ -48,15 +48,16 @@ class Mixer {
   explicit Mixer(const TopicTable<float>& probabilities)
       : probabilities_(probabilities), parts_(0, probabilities.topics()), sums_(2, probabilities.topics()) {}
 
-  // The text's weight in each topic. Valid until the next call.
+  // The weight in each topic of a text that is not empty. Valid until the next call.
   Span<float> mix(Bag text, int rounds);
 
-  // Adds to `tally` how the latest `mix`, which was of this text, split each term.
-  void add_to(Tally& tally, Bag text) const;
+  // Adds to `tally` how the latest `mix` split each term.
+  void add_to(Tally& tally) const;
 
  private:
   const TopicTable<float>& probabilities_;
-  TopicTable<float> parts_;  // by position in the text
+  Vec<Term> text_;  // padded with weightless terms
+  TopicTable<float> parts_;
   TopicTable<float> sums_;   // of this round and of the one before
 };
 
