@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/random.h"
 #include "core/topics/matrix.h"
 
 namespace influence {
@@ -50,36 +51,63 @@ Matrix count_company(const Bags& texts, uint32_t terms, Bag candidates) {
   return company;
 }
 
+// Makes `row` a unit vector at right angles to the rows before it, or zero.
+void orthonormalize(Matrix& basis, size_t row) {
+  checkpoint();
+  for (size_t earlier = 0; earlier < row; ++earlier) {
+    add_scaled(basis[row], basis[earlier], -inner_product(basis[row], basis[earlier]));
+  }
+  normalize(basis[row]);
+}
+
+// Each row's coordinates along the leading eigenvectors of a symmetric matrix, by subspace iteration. That drops most
+// of the noise, and puts rare topics on the same scale as common ones.
+Matrix leading_coordinates(const Matrix& symmetric, size_t dimensions, uint64_t seed) {
+  constexpr int kIterations = 6;
+  const size_t size = symmetric.rows();
+  Matrix basis(dimensions, size);
+  Matrix coordinates(size, dimensions);
+  Random random(seed);
+  std::ranges::generate(basis.values, [&] { return static_cast<float>(random.uniform() - 0.5); });
+  for (int iteration = 1; iteration <= kIterations; ++iteration) {
+    parallel_ranges(size, 128, [&](size_t begin, size_t end) {
+      inner_products(symmetric.rows(begin, end), basis.values, size,
+                     {coordinates[begin].data(), (end - begin) * dimensions});
+    });
+    transpose(coordinates, basis);
+    if (iteration % 2 != 0) continue;
+    for (size_t row = 0; row < dimensions; ++row) orthonormalize(basis, row);
+  }
+  transpose(basis, coordinates);
+  return coordinates;
+}
+
 // Gram-Schmidt with pivoting: each pick is the row farthest from the span of those before it.
-Vec<uint32_t> pick_independent_rows(const Matrix& matrix, size_t count) {
-  const size_t size = matrix.rows();
-  Vec<float> remaining(size);  // each row's squared distance from the span
-  parallel_for(size, [&](size_t row) { remaining[row] = inner_product(matrix[row], matrix[row]); });
-  Matrix basis(count, size);
-  Vec<float> projections(size);
+Vec<uint32_t> pick_independent_rows(const Matrix& matrix) {
+  const size_t dimensions = matrix.columns;
+  Vec<float> remaining(matrix.rows());  // each row's squared distance from the span
+  for (size_t row = 0; row < remaining.size(); ++row) remaining[row] = inner_product(matrix[row], matrix[row]);
+  Matrix basis(dimensions, dimensions);
+  Vec<float> projections(matrix.rows());
   Vec<uint32_t> picks;
-  for (size_t pick = 0; pick < count; ++pick) {
-    checkpoint();
+  for (size_t pick = 0; pick < dimensions; ++pick) {
     picks.push_back(std::ranges::max_element(remaining) - remaining.begin());
     remaining[picks.back()] = -HUGE_VALF;
-    const std::span<float> axis = basis[pick];
-    std::ranges::copy(matrix[picks.back()], axis.begin());
-    for (size_t earlier = 0; earlier < pick; ++earlier) {
-      add_scaled(axis, basis[earlier], -inner_product(axis, basis[earlier]));
-    }
-    normalize(axis);
-    inner_products(matrix.values, axis, size, projections);
-    for (size_t row = 0; row < size; ++row) remaining[row] -= projections[row] * projections[row];
+    std::ranges::copy(matrix[picks.back()], basis[pick].begin());
+    orthonormalize(basis, pick);
+    inner_products(matrix.values, basis[pick], dimensions, projections);
+    for (size_t row = 0; row < remaining.size(); ++row) remaining[row] -= projections[row] * projections[row];
   }
   return picks;
 }
 
 }  // namespace
 
-Vec<uint32_t> find_anchors(const Bags& texts, uint32_t terms, uint32_t topics) {
+Vec<uint32_t> find_anchors(const Bags& texts, uint32_t terms, uint32_t topics, uint64_t seed) {
   const Vec<Term> candidates = frequent_terms(texts, terms, std::max(kFewestCandidates, kCandidatesPerTopic * topics));
+  const size_t count = std::min<size_t>(topics, candidates.size());
   Vec<uint32_t> anchors =
-      pick_independent_rows(count_company(texts, terms, candidates), std::min<size_t>(topics, candidates.size()));
+      pick_independent_rows(leading_coordinates(count_company(texts, terms, candidates), count, seed));
   for (uint32_t& anchor : anchors) anchor = candidates[anchor].id;
   return anchors;
 }

@@ -85,8 +85,8 @@ void fit_topics(const Corpus& corpus, const Weighting& weighting, const TopicOpt
   const Vocabulary vocabulary = choose_vocabulary(corpus, options.with_idf);
   const Bags texts = sample_texts(corpus, TermWeigher(corpus, vocabulary, weighting), options.random_seed);
   if (texts.count() == 0) return;
-  const TopicTable<float> weights =
-      fit_lda(texts, vocabulary.stems.size(), options.topics.value_or(default_topics(texts.count())));
+  const TopicTable<float> weights = fit_lda(
+      texts, vocabulary.stems.size(), options.topics.value_or(default_topics(texts.count())), options.random_seed);
 
   Vec<float> term_totals(weights.rows());
   Vec<std::string_view> spellings(weights.rows());

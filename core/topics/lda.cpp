@@ -1,17 +1,20 @@
 #include "core/topics/lda.h"
 
+#include <cmath>
+
 #include "core/topics/anchors.h"
 #include "core/topics/weighting.h"
 
 namespace influence {
 namespace {
 
-constexpr uint32_t kPasses = 10;
-constexpr uint32_t kFewestSteps = 100;
-constexpr int kRounds = 5;
+constexpr uint32_t kPasses = 5;
+constexpr uint32_t kFewestSteps = 50;
+constexpr uint32_t kStepsPerPass = kFewestSteps / kPasses;
+constexpr int kRounds = 4;
 constexpr uint32_t kSmallestBatch = 256;
 constexpr uint32_t kLargestBatch = 2048;
-constexpr float kStep = 0.3F;
+constexpr float kFirstStep = 0.7F;
 static_assert(kLargestBatch * (kLongestText * double{kTallyUnit} + 1) < INT32_MAX, "a batch must fit a tally");
 
 // Each topic starts as the texts that hold its anchor, and all topics with the same weight.
@@ -44,7 +47,7 @@ class Fit {
  public:
   Fit(const Bags& texts, TopicTable<float> start)
       : texts_(texts),
-        batches_(std::max(std::clamp(texts.count() / kSmallestBatch, 1U, kPasses),
+        batches_(std::max(std::clamp(texts.count() / kSmallestBatch, 1U, kStepsPerPass),
                           (texts.count() + kLargestBatch - 1) / kLargestBatch)),
         weights_(std::move(start)),
         probabilities_(weights_.rows(), weights_.topics()) {}
@@ -52,11 +55,13 @@ class Fit {
   TopicTable<float> run() && {
     const uint32_t steps = std::max(kFewestSteps, kPasses * batches_) - batches_;
     const auto batches = static_cast<float>(batches_);
-    const float step_size = std::max(kStep, 1 / batches);
+    // Steps shrink until the topics remember about half a pass.
+    const float last_step = std::min(1.0F, 2 / batches);
     estimate_probabilities(weights_, probabilities_);
     for (uint32_t step = 0; step < steps; ++step) {
       report_progress("fitting topics", step, steps + batches_);
       tally_batch(step % batches_);
+      const float step_size = std::lerp(kFirstStep, last_step, std::sqrt(static_cast<float>(step) / steps));
       absorb_tallies(1 - step_size, step_size * batches);
       estimate_probabilities(weights_, probabilities_);
     }
@@ -119,9 +124,9 @@ class Fit {
 
 }  // namespace
 
-TopicTable<float> fit_lda(const Bags& texts, uint32_t terms, uint32_t topics) {
+TopicTable<float> fit_lda(const Bags& texts, uint32_t terms, uint32_t topics, uint64_t seed) {
   report_progress("fitting topics");
-  return Fit(texts, start_from_anchors(texts, terms, find_anchors(texts, terms, topics))).run();
+  return Fit(texts, start_from_anchors(texts, terms, find_anchors(texts, terms, topics, seed))).run();
 }
 
 }  // namespace influence

@@ -8,6 +8,6 @@ namespace influence {
 
 // The weight of each term in each topic, summed over the texts. There is a text, the texts are in random order, and
 // none is empty or weighs more than kLongestText. Makes fewer topics if the texts use fewer terms.
-TopicTable<float> fit_lda(const Bags& texts, uint32_t terms, uint32_t topics);
+TopicTable<float> fit_lda(const Bags& texts, uint32_t terms, uint32_t topics, uint64_t seed);
 
 }  // namespace influence

@@ -3,13 +3,24 @@
 #include <Eigen/Core>
 
 namespace influence {
+namespace {
+
+using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+template <class Float>
+auto as_rows(std::span<Float> values, size_t length) {
+  using Map = Eigen::Map<std::conditional_t<std::is_const_v<Float>, const Rows, Rows>>;
+  return Map(values.data(), static_cast<Eigen::Index>(values.size() / length), static_cast<Eigen::Index>(length));
+}
+
+}  // namespace
 
 void inner_products(Span<float> left, Span<float> right, size_t length, std::span<float> products) {
-  using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  const auto columns = static_cast<Eigen::Index>(length);
-  const Eigen::Map<const Rows> left_rows(left.data(), static_cast<Eigen::Index>(left.size() / length), columns);
-  const Eigen::Map<const Rows> right_rows(right.data(), static_cast<Eigen::Index>(right.size() / length), columns);
-  Eigen::Map<Rows>(products.data(), left_rows.rows(), right_rows.rows()).noalias() = left_rows * right_rows.transpose();
+  as_rows(products, right.size() / length).noalias() = as_rows(left, length) * as_rows(right, length).transpose();
+}
+
+void transpose(const Matrix& from, Matrix& to) {
+  as_rows(std::span(to.values), to.columns) = as_rows(std::span(from.values), from.columns).transpose();
 }
 
 void normalize(std::span<float> values) {

@@ -34,6 +34,9 @@ inline void add_scaled(std::span<float> sum, Span<float> values, float factor) {
   for (size_t index = 0; index < sum.size(); ++index) sum[index] += factor * values[index];
 }
 
+// `to` has as many rows as `from` has columns, and the other way round.
+void transpose(const Matrix& from, Matrix& to);
+
 // Scales to length 1, unless all are zero.
 void normalize(std::span<float> values);
 

@@ -58,7 +58,7 @@ class Mixer {
   const TopicTable<float>& probabilities_;
   Vec<Term> text_;  // padded with weightless terms
   TopicTable<float> parts_;
-  TopicTable<float> sums_;   // of this round and of the one before
+  TopicTable<float> sums_;  // of this round and of the one before
 };
 
 }  // namespace influence

@@ -5,7 +5,7 @@
 namespace influence {
 namespace {
 
-constexpr int kRounds = 12;
+constexpr int kRounds = 8;
 constexpr double kDefaultThreshold = 0.1;
 
 // Within these, no product of single-precision numbers overflows or vanishes.
