@@ -32,6 +32,20 @@ Bags sample_texts(const Corpus& corpus, const TermWeigher& weigher, uint64_t see
   return texts;
 }
 
+// Scales down the texts that are far longer than most, so that none of them gets a topic to itself.
+void limit_lengths(Bags& texts) {
+  constexpr float kMostTimesMedian = 5;
+  Vec<float> lengths(texts.count());
+  for (uint32_t text = 0; text < texts.count(); ++text) lengths[text] = total_weight(texts[text]);
+  const auto median = lengths.begin() + texts.count() / 2;
+  std::ranges::nth_element(lengths, median);
+  for (uint32_t text = 0; text < texts.count(); ++text) {
+    checkpoint();
+    const float scale = std::min(1.0F, kMostTimesMedian * *median / total_weight(texts[text]));
+    for (Term& term : texts[text]) term.weight *= scale;
+  }
+}
+
 uint32_t default_topics(uint32_t texts) { return std::clamp(static_cast<uint32_t>(std::sqrt(texts / 2.0)), 2U, 100U); }
 
 // For each topic, its terms by descending weight; the heaviest topic first. A topic without terms is left out.
@@ -83,8 +97,9 @@ class Namer {
 void fit_topics(const Corpus& corpus, const Weighting& weighting, const TopicOptions& options,
                 const std::function<void(const TopicWord&)>& visit) {
   const Vocabulary vocabulary = choose_vocabulary(corpus, options.with_idf);
-  const Bags texts = sample_texts(corpus, TermWeigher(corpus, vocabulary, weighting), options.random_seed);
+  Bags texts = sample_texts(corpus, TermWeigher(corpus, vocabulary, weighting), options.random_seed);
   if (texts.count() == 0) return;
+  limit_lengths(texts);
   const TopicTable<float> weights = fit_lda(
       texts, vocabulary.stems.size(), options.topics.value_or(default_topics(texts.count())), options.random_seed);
 

@@ -6,7 +6,7 @@
 
 namespace influence {
 
-// A longer text is scaled down to this many words, and keeps this many terms, so that it cannot take over the topics.
+// A longer text is scaled down to this many words, and keeps this many terms, which bounds the work on it.
 inline constexpr uint32_t kLongestText = 1000;
 
 // The stems that topics are made of. A term is a position in it.
