@@ -24,12 +24,13 @@ Referee::Referee(const Campaign& campaign, const Precision& precision)
       random_seed_(precision.random_seed),
       heat_work_(std::clamp(1200 / precision.tolerance, 1e4, 1e7)) {}
 
-size_t Referee::run_heat(const Entrants& entrants, Span<size_t> heat) {
+size_t Referee::run_heat(const Entrants& entrants, Span<size_t> heat, double heat_work) {
   constexpr size_t kSecondLook = 4;
+  constexpr double kLevel = 0.25;
   Vec<Message> messages;
   for (const size_t entrant : heat) messages.push_back(entrants.message(entrant));
   Sampler sampler(terrain_, messages, substream(random_seed_, heats_++));
-  Samples samples = sampler.sample_within(heat_work_ / kSecondLook);
+  Samples samples = sampler.sample_within(heat_work / kSecondLook);
 
   const auto front_runner = [&] {
     size_t best = 0;
@@ -42,13 +43,16 @@ size_t Referee::run_heat(const Entrants& entrants, Span<size_t> heat) {
     return std::abs(samples.mean(lane, other)) + samples.scatter(lane, other) <= tie_margin(samples);
   };
   size_t best = front_runner();
+  // More samples are worth their time only if a rival is level with the front runner.
   bool is_close = false;
-  for (size_t lane = 0; lane < heat.size(); ++lane) is_close |= !beats(samples, best, lane) && !is_tied(lane, best);
+  for (size_t lane = 0; lane < heat.size(); ++lane) {
+    is_close |= samples.mean(best, lane) < kLevel * samples.scatter(best, lane) && !is_tied(lane, best);
+  }
   work_ += samples.work + kHeatOverhead;
-  if (is_close && samples.work < heat_work_) {
+  if (is_close && samples.work < heat_work) {
     work_ -= samples.work;
-    samples = sampler.sample_within(heat_work_);
-    work_ += samples.work + heat_work_ / kSecondLook;
+    samples = sampler.sample_within(heat_work);
+    work_ += samples.work + heat_work / kSecondLook;
     best = front_runner();
   }
   for (size_t lane = 0; samples.is_exact && lane < heat.size(); ++lane) {
@@ -57,14 +61,15 @@ size_t Referee::run_heat(const Entrants& entrants, Span<size_t> heat) {
   return heat[best];
 }
 
-size_t Referee::winner(const Entrants& entrants, double full_heats) {
+size_t Referee::winner(const Entrants& entrants, double budget) {
+  const double heat_work = heat_work_ * std::min(1.0, budget);
   const double work_before = work_;
   size_t leader = 0;
   for (size_t next = 1; next < entrants.count && work_ < kWorkCap;) {
     Vec<size_t> heat{leader};
     while (heat.size() < kMostLanes && next < entrants.count) heat.push_back(next++);
-    leader = run_heat(entrants, heat);
-    if (work_ - work_before > (full_heats - 0.8) * heat_work_) break;
+    leader = run_heat(entrants, heat, heat_work);
+    if (work_ - work_before > budget * heat_work_ - 0.8 * heat_work) break;
   }
   return leader;
 }

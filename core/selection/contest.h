@@ -19,12 +19,12 @@ class Referee {
  public:
   Referee(const Campaign& campaign, const Precision& precision);
 
-  // Entrant 0 wins unless the samples show another to be better. Entrants meet the leader a heat at a time; later
-  // heats run only while the work stays within that of `full_heats` close ones.
-  size_t winner(const Entrants& entrants, double full_heats = 1);
+  // Entrant 0 wins unless the samples show another to be better. Entrants meet the leader a heat at a time. `budget`
+  // counts close heats: below 1 it shortens them, and later heats run only while most of one is left.
+  size_t winner(const Entrants& entrants, double budget);
 
  private:
-  size_t run_heat(const Entrants& entrants, Span<size_t> heat);
+  size_t run_heat(const Entrants& entrants, Span<size_t> heat, double heat_work);
 
   Terrain terrain_;
   uint64_t random_seed_;

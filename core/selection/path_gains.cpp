@@ -89,36 +89,60 @@ class PathGains {
  private:
   PathWalker& walker() { return walkers_.local(graph_, eta_, every_feature_.size()); }
 
+  // Returns the pruned sum, and clears the masses.
   double add_up_last_steps() {
     for (const NodeId seed : campaign_.seeds) graph_.row(graph_.node(seed)).mass = static_cast<uint64_t>(kMassUnit);
     double sum = campaign_.seed_value();
     const Span<PathNode*> nodes = graph_.nodes();
-    for (const PathNode* node : nodes) {
-      PathRow* row = node->row.load(std::memory_order_relaxed);
-      if (row == nullptr || row->mass == 0) continue;
+    Vec<PathRow*> rows(nodes.size());
+    size_t row_count = 0;
+    for (const PathNode* node : nodes)
+      row_count += (rows[row_count] = node->row.load(std::memory_order_relaxed)) != nullptr ? 1 : 0;
+    for (size_t index = 0; index < row_count; ++index) {
+      constexpr size_t kAhead = 8;
+      if (index + kAhead < row_count) __builtin_prefetch(&rows[index + kAhead]->mass);
+      if (index + kAhead < row_count) __builtin_prefetch(rows[index + kAhead] + 1);
+      PathRow* row = rows[index];
+      if (row->mass == 0) continue;
       checkpoint();
+      const auto mass = static_cast<double>(static_cast<int64_t>(std::exchange(row->mass, 0))) / kMassUnit;
+      sum += mass * row->total;
+      for (const PathEdge& edge : row->edges) add_last_step(edge, mass);
+      if (!std::exchange(row->is_blocked, false)) continue;
       for (size_t place = 0; place < row->edges.size(); ++place) {
-        const PathEdge& edge = row->edges[place];
-        const PathNode& target = *edge.target;
-        const auto open_mass = static_cast<int64_t>(row->mass - std::exchange(row->blocked_mass[place], 0));
-        const double worth = static_cast<double>(open_mass) / kMassUnit * target.value;
-        sum += worth * edge.weight;
-        for (size_t variant = 0; variant < graph_.variants(target); ++variant) {
-          target.raised_inflow[variant] += worth * (target.raised[variant](edge.id) - edge.weight);
-        }
+        if (row->blocked_mass[place] == 0) continue;
+        const double blocked = static_cast<double>(std::exchange(row->blocked_mass[place], 0)) / kMassUnit;
+        sum -= blocked * row->edges[place].weight * row->edges[place].target->value;
+        add_last_step(row->edges[place], -blocked);
       }
-      row->mass = 0;
     }
 
     last_steps_.assign(every_feature_.size(), 0);
-    for (const PathNode* node : nodes) {
+    for (PathNode* node : nodes) {
       checkpoint();
-      for (size_t interest = 0; interest < node->interests.size(); ++interest) {
-        last_steps_[node->interests[interest]] += node->raised_inflow[graph_.has_equal_strengths() ? 0 : interest];
+      if (graph_.has_equal_strengths()) {
+        const double gained = std::exchange(node->gained, 0) * node->value;
+        for (const FeatureId feature : node->interests) last_steps_[feature] += gained;
+        continue;
       }
-      std::fill_n(node->raised_inflow, graph_.variants(*node), 0);
+      for (size_t interest = 0; interest < node->interests.size(); ++interest) {
+        last_steps_[node->interests[interest]] +=
+            std::exchange(node->weights->gained_with_interest[interest], 0) * node->value;
+      }
     }
     return sum;
+  }
+
+  void add_last_step(const PathEdge& edge, double mass) const {
+    PathNode& target = *edge.target;
+    if (graph_.has_equal_strengths()) {
+      target.gained += mass * (edge.raised - edge.weight);
+      return;
+    }
+    const PathWeights& weights = *target.weights;
+    for (size_t interest = 0; interest < target.interests.size(); ++interest) {
+      weights.gained_with_interest[interest] += mass * (weights.with_interest[interest](edge.id) - edge.weight);
+    }
   }
 
   Campaign campaign_;

@@ -1,8 +1,16 @@
 #include "core/selection/path_graph.h"
 
+#include <bit>
+#include <utility>
+
 #include "core/base/sort.h"
 
 namespace influence {
+namespace {
+
+double most_gained_by(const PathEdge& edge) { return std::max(0.0, edge.raised - edge.weight) * edge.target->value; }
+
+}  // namespace
 
 PathGraph::PathGraph(const Campaign& campaign, const Message& message, Span<FeatureId> candidates, size_t picks)
     : campaign_(campaign),
@@ -25,68 +33,96 @@ PathNode& PathGraph::node(NodeId id) {
 void PathGraph::describe(PathNode& node) {
   const Model& model = campaign_.model;
   const Span<FeatureId> interests = weights_.responds(node.id) ? model.interests[node.id] : Span<FeatureId>();
-  Arena& arena = nodes_.arena();
-  FeatureId* open = arena.make<FeatureId>(interests.size());
+  Arena& cold = cold_arenas_.local();
+  PathWeights& weights = *(node.weights = cold.make<PathWeights>());
+  auto* open = nodes_.arena().make<FeatureId>(interests.size());
   size_t count = 0;
   double strongest = 0;
   double total = 0;
   for (const FeatureId feature : interests) {
-    if (roles_[feature] == Role::kInMessage) node.match += model.strength[feature];
+    if (roles_[feature] == Role::kInMessage) weights.match += model.strength[feature];
     if (roles_[feature] != Role::kCandidate) continue;
     open[count++] = feature;
     total += model.strength[feature];
     strongest = std::max(strongest, model.strength[feature]);
   }
   node.interests = {open, count};
-  node.raised = arena.make<Weights::Into>(variants(node));
-  node.raised_inflow = arena.make<double>(variants(node));
-  std::fill_n(node.raised_inflow, variants(node), 0);
   node.value = campaign_.value(node.id);
-  node.ceiling =
-      weights_.at_most(node.id, node.match, node.match + std::min(total, strongest * static_cast<double>(picks_)));
+  if (!has_equal_strengths_) {
+    weights.with_interest = cold.make<Weights::Into>(count);
+    weights.gained_with_interest = cold.make<double>(count);
+    std::fill_n(weights.gained_with_interest, count, 0);
+  }
+  const double most_added = std::min(total, strongest * static_cast<double>(picks_));
+  weights.ceiling = weights_.at_most(node.id, weights.match, weights.match + most_added);
   reweigh(node);
 }
 
 void PathGraph::reweigh(PathNode& node) const {
-  const Vec<double>& strength = campaign_.model.strength;
-  node.now = weights_.into(node.id, node.match);
+  PathWeights& weights = *node.weights;
   node.features = {};
   double strongest = 0;
-  for (const FeatureId feature : node.interests) {
-    node.features.add(feature);
-    strongest = std::max(strongest, strength[feature]);
+  for (size_t interest = 0; interest < node.interests.size(); ++interest) {
+    const double strength = campaign_.model.strength[node.interests[interest]];
+    node.features.add(node.interests[interest]);
+    strongest = std::max(strongest, strength);
+    if (!has_equal_strengths_) weights.with_interest[interest] = weights_.into(node.id, weights.match + strength);
   }
-  for (size_t variant = 0; variant < variants(node); ++variant) {
-    node.raised[variant] = weights_.into(node.id, node.match + strength[node.interests[variant]]);
-  }
-  node.at_most = weights_.at_most(node.id, node.match, node.match + strongest);
+  weights.now = weights_.into(node.id, weights.match);
+  weights.raised =
+      weights_.at_most(node.id, weights.match + (has_equal_strengths_ ? strongest : 0), weights.match + strongest);
 }
 
-void PathGraph::add_up(PathRow& row) {
+double PathGraph::most_gained(const PathRow& row) {
+  Vec<double>& by_feature = gains_by_feature_.local(roles_.size());
+  size_t touched = 0;
+  for (const PathEdge& edge : row.edges) {
+    const double gained = most_gained_by(edge);
+    for (const FeatureId feature : edge.target->interests) by_feature[feature] += gained;
+    touched += edge.target->interests.size();
+  }
+  double most = 0;
+  if (touched > by_feature.size()) {
+    for (double& gained : by_feature) most = std::max(most, std::exchange(gained, 0));
+    return most;
+  }
+  for (const PathEdge& edge : row.edges) {
+    for (const FeatureId feature : edge.target->interests) most = std::max(most, std::exchange(by_feature[feature], 0));
+  }
+  return most;
+}
+
+// The bound grows by all that any one feature's gain can have grown by.
+void PathGraph::update_row(PathRow& row) {
   Sketch features;
   double total = 0;
-  double total_at_most = 0;
-  for (const PathEdge& edge : row.edges) {
+  double all_gained = 0;
+  for (PathEdge& edge : row.edges) {
     const PathNode& target = *edge.target;
+    if (target.has_changed) {
+      const double before = most_gained_by(edge);
+      edge.weight = target.weights->now(edge.id);
+      edge.raised = target.weights->raised(edge.id);
+      row.most_gained += std::max(0.0, most_gained_by(edge) - before);
+    }
     features |= target.features;
     total += edge.weight * target.value;
-    total_at_most += target.at_most(edge.id) * target.value;
+    all_gained += most_gained_by(edge);
   }
   row.features = features;
   row.total = total;
-  row.total_at_most = total_at_most;
+  row.most_gained = std::min(row.most_gained, all_gained);
 }
 
 PathRow& PathGraph::make_row(PathNode& source) {
   const Span<OutEdge> out_edges = out_edges_[source.id];
-  Arena& arena = nodes_.arena();
-  PathRow* row = arena.make<PathRow>();
-  PathEdge* edges = arena.make<PathEdge>(out_edges.size());
-  row->place = arena.make<uint32_t>(out_edges.size());
-  row->blocked_mass = arena.make<uint64_t>(out_edges.size());
+  auto* row = nodes_.arena().make<PathRow>();
+  auto* edges = nodes_.arena().make<PathEdge>(out_edges.size());
+  row->place = cold_arenas_.local().make<uint32_t>(out_edges.size());
+  row->blocked_mass = cold_arenas_.local().make<uint64_t>(out_edges.size());
 
   // Positive floats sort like their bits. The keys borrow the space of the blocked masses.
-  std::span keys(row->blocked_mass, out_edges.size());
+  const std::span keys(row->blocked_mass, out_edges.size());
   size_t count = 0;
   auto seed = campaign_.seeds.begin();
   for (uint32_t position = 0; position < out_edges.size(); ++position) {
@@ -94,23 +130,31 @@ PathRow& PathGraph::make_row(PathNode& source) {
     seed = std::lower_bound(seed, campaign_.seeds.end(), target);
     row->place[position] = UINT32_MAX;
     if (seed != campaign_.seeds.end() && *seed == target) continue;
-    const double ceiling = node(target).ceiling(id);
+    const double ceiling = node(target).weights->ceiling(id);
     if (ceiling == 0) continue;
     const float rounded_up = std::max(static_cast<float>(ceiling * (1 + 1e-6)), std::numeric_limits<float>::min());
-    keys[count++] = uint64_t{~std::bit_cast<uint32_t>(rounded_up)} << 32 | position;
+    keys[count++] =
+        uint64_t{~std::bit_cast<uint32_t>(out_edges_.length(target) == 0 ? 0.0F : rounded_up)} << 32 | position;
   }
   sort_cancellably(keys.first(count));
+  size_t interests = 0;
   for (uint32_t place = 0; place < count; ++place) {
     const auto position = static_cast<uint32_t>(keys[place]);
-    const auto [target, id] = out_edges[position];
-    PathNode& reached = node(target);
-    edges[place] = {reached.now(id), &reached, id, std::bit_cast<float>(~static_cast<uint32_t>(keys[place] >> 32))};
+    const auto [id, edge] = out_edges[position];
+    PathNode& target = node(id);
+    const auto ceiling = std::bit_cast<float>(~static_cast<uint32_t>(keys[place] >> 32));
+    edges[place] = {target.weights->now(edge), target.weights->raised(edge), &target, edge, ceiling};
     row->place[position] = place;
-    row->targets.add(target);
+    interests += target.interests.size();
+    row->targets.add(id);
+    row->features |= target.features;
+    row->total += edges[place].weight * target.value;
+    row->ceiling = std::max(row->ceiling, ceiling);
   }
   std::ranges::fill(keys, 0);
   row->edges = {edges, count};
-  add_up(*row);
+  row->is_costly = std::max(count, interests / 2) > kShortRow;
+  if (row->is_costly) row->most_gained = most_gained(*row);
 
   PathRow* first = nullptr;
   return source.row.compare_exchange_strong(first, row) ? *row : *first;
@@ -133,22 +177,15 @@ void PathGraph::add_feature(FeatureId feature) {
       node->has_changed = node->features.may_have(feature) && std::ranges::binary_search(node->interests, feature);
       if (!node->has_changed) continue;
       node->interests = {node->interests.begin(), std::remove(node->interests.begin(), node->interests.end(), feature)};
-      node->match += campaign_.model.strength[feature];
+      node->weights->match += campaign_.model.strength[feature];
       reweigh(*node);
     }
   });
   parallel_ranges(all.size(), kNodesPerTask, [&](size_t begin, size_t end) {
     for (const PathNode* node : all.subspan(begin, end - begin)) {
       PathRow* row = node->row.load(std::memory_order_relaxed);
-      if (row == nullptr || !row->features.may_have(feature)) continue;
       checkpoint();
-      bool has_changed = false;
-      for (PathEdge& edge : row->edges) {
-        if (!edge.target->has_changed) continue;
-        edge.weight = edge.target->now(edge.id);
-        has_changed = true;
-      }
-      if (has_changed) add_up(*row);
+      if (row != nullptr && row->features.may_have(feature)) update_row(*row);
     }
   });
 }

@@ -31,13 +31,17 @@ class Sketch {
   std::array<uint64_t, kBits / 64> words_{};
 };
 
+// A row this short is cheaper to scan than to look up or to bound.
+inline constexpr size_t kShortRow = 12;
+
 struct PathNode;
 
 struct PathEdge {
   double weight;
+  double raised;  // with one more of the target's interests; the most that it can be, if their strengths differ
   PathNode* target;
   EdgeId id;
-  float ceiling;  // under any message that the selection can reach
+  float ceiling;  // under any message that the selection can reach; 0 if the target leads nowhere
 };
 
 // A node's edges to non-seeds, by descending ceiling. Its sums weigh each edge by the target's value.
@@ -45,13 +49,25 @@ struct PathRow {
   Sketch features;  // that change a weight in the row
   Sketch targets;
   double total = 0;
-  double total_at_most = 0;  // with any one more feature
+  double most_gained = 0;  // an upper bound on what one more feature adds to the total
   std::span<PathEdge> edges;
+  float ceiling = 0;
+  bool is_costly = false;  // to add up for each feature that changes it
+  bool is_blocked = false;
   // In fixed point, so that threads add up alike: the probability of the extended paths that end here, and for each
   // edge, of those that have already visited its target.
   uint64_t mass = 0;
   uint64_t* blocked_mass = nullptr;
   uint32_t* place = nullptr;  // in `edges`, by position among the node's OutEdges
+};
+
+// What the walks rarely need of a node.
+struct PathWeights {
+  double match = 0;
+  Weights::Into now, raised, ceiling;
+  // For each interest, if their strengths differ.
+  Weights::Into* with_interest = nullptr;
+  double* gained_with_interest = nullptr;
 };
 
 struct PathNode {
@@ -60,13 +76,10 @@ struct PathNode {
   std::atomic<PathRow*> row = nullptr;
   Sketch features;
   std::span<FeatureId> interests;  // the ascending candidates that would change its weights
-  // The weights with one more feature: one entry for each interest, or one for all if strengths are equal.
-  Weights::Into* raised = nullptr;
-  double* raised_inflow = nullptr;
   double value = 0;
-  double match = 0;
+  double gained = 0;  // by the last steps into it, with one more interest
+  PathWeights* weights = nullptr;
   bool has_changed = false;
-  Weights::Into now, at_most, ceiling;
 };
 
 class PathGraph {
@@ -84,18 +97,16 @@ class PathGraph {
   Span<PathNode*> nodes() { return nodes_.all(); }
 
   bool has_equal_strengths() const { return has_equal_strengths_; }
-  size_t variants(const PathNode& node) const {
-    return std::min(node.interests.size(), has_equal_strengths_ ? 1 : SIZE_MAX);
-  }
 
   // The edge's weight once `feature` is added.
   double weight_with(const PathEdge& edge, FeatureId feature) const {
     const PathNode& target = *edge.target;
     if (!target.features.may_have(feature)) return edge.weight;
-    if (sketches_suffice_) return target.raised[0](edge.id);
+    if (sketches_suffice_) return edge.raised;
     const auto found = std::ranges::lower_bound(target.interests, feature);
     if (found == target.interests.end() || *found != feature) return edge.weight;
-    return target.raised[has_equal_strengths_ ? 0 : found - target.interests.begin()](edge.id);
+    return has_equal_strengths_ ? edge.raised
+                                : target.weights->with_interest[found - target.interests.begin()](edge.id);
   }
 
   // Null if there is no such edge.
@@ -107,7 +118,8 @@ class PathGraph {
   void describe(PathNode& node);
   void reweigh(PathNode& node) const;
   PathRow& make_row(PathNode& node);
-  static void add_up(PathRow& row);
+  double most_gained(const PathRow& row);
+  static void update_row(PathRow& row);
 
   Campaign campaign_;
   const Weights& weights_;
@@ -117,6 +129,8 @@ class PathGraph {
   bool has_equal_strengths_;
   bool sketches_suffice_;
   LazyNodes<PathNode> nodes_;
+  PerWorker<Arena> cold_arenas_;
+  PerWorker<Vec<double>> gains_by_feature_;
 };
 
 }  // namespace influence

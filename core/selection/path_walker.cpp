@@ -3,11 +3,13 @@
 namespace influence {
 namespace {
 
-// A row this short is cheaper to scan than to look up.
-constexpr size_t kShortRow = 12;
-
 void add_mass(uint64_t& total, double probability) {
-  std::atomic_ref(total).fetch_add(static_cast<int64_t>(probability * kMassUnit), std::memory_order_relaxed);
+  const auto mass = static_cast<int64_t>(probability * kMassUnit);
+  if (host.threads == 1) {
+    total += mass;
+  } else {
+    std::atomic_ref(total).fetch_add(mass, std::memory_order_relaxed);
+  }
 }
 
 }  // namespace
@@ -33,14 +35,16 @@ inline void PathWalker::pop() {
 template <class Visit>
 void PathWalker::for_each_edge_back(const PathNode& source, const PathRow& row, const Visit& visit) {
   if (!row.targets.may_meet(path_.back().visited)) return;
-  if (row.edges.size() <= kShortRow * path_.size()) {
+  if (row.edges.size() <= kShortRow + 2 * path_.size()) {
     for (const PathEdge& edge : row.edges) {
       if (on_path_[edge.target->index] != 0) visit(edge);
     }
     return;
   }
   for (size_t depth = 1; depth < path_.size(); ++depth) {
-    if (const PathEdge* edge = graph_.find_edge(source, row, path_[depth].node->id)) visit(*edge);
+    const NodeId visited = path_[depth].node->id;
+    if (const PathEdge* edge = row.targets.may_have(visited) ? graph_.find_edge(source, row, visited) : nullptr)
+      visit(*edge);
   }
 }
 
@@ -64,15 +68,21 @@ void PathWalker::walk(const Job& job, Span<PathEdge> first_edges) {
   }
 }
 
+void PathWalker::mark_interests(const PathNode& node) {
+  for (const FeatureId feature : node.interests) met_by_[feature] = shared_walks_;
+}
+
 void PathWalker::enter(PathNode& node, double probability) {
   PathRow& row = graph_.row(node);
   if (row.edges.empty()) return;
   if (job_->records_mass) {
     add_mass(row.mass, probability);
-    for_each_edge_back(
-        node, row, [&](const PathEdge& edge) { add_mass(row.blocked_mass[&edge - row.edges.data()], probability); });
+    for_each_edge_back(node, row, [&](const PathEdge& edge) {
+      add_mass(row.blocked_mass[&edge - row.edges.data()], probability);
+      std::atomic_ref(row.is_blocked).store(true, std::memory_order_relaxed);
+    });
   }
-  if (probability * row.edges.front().ceiling < eta_) return;
+  if (probability * row.ceiling < eta_) return;
   push(node, row, probability, 0);
   for (const FeatureId feature : node.interests) ++features_on_path_[feature];
 }
@@ -82,22 +92,22 @@ void PathWalker::deviate_at(const PathEdge& edge, double prefix) {
   PathNode& root = *edge.target;
   const double probability = extended(prefix * edge.weight);
   const bool is_one_weight = graph_.has_equal_strengths();
-  double with_feature = is_one_weight ? extended(prefix * root.raised[0](edge.id)) : 0;
+  double with_feature = is_one_weight ? extended(prefix * edge.raised) : 0;
   if (is_one_weight && with_feature == 0 && probability == 0) return;
 
   // Features that occur nowhere further down share one walk.
   std::optional<Sum> shared;
-  if (is_one_weight && root.interests.size() > 2) {
-    features_met_ = {};
+  if (is_one_weight && job_->may_bound && root.interests.size() > 2) {
+    ++shared_walks_;
     shared = deviation(root, probability, with_feature, kNoOther);
   }
   for (size_t interest = 0; interest < root.interests.size(); ++interest) {
     const FeatureId feature = root.interests[interest];
     if (job_->wanted[feature] == 0 || features_on_path_[feature] != 0) continue;
-    if (!is_one_weight) with_feature = extended(prefix * root.raised[interest](edge.id));
+    if (!is_one_weight) with_feature = extended(prefix * root.weights->with_interest[interest](edge.id));
     if (with_feature == 0 && probability == 0) continue;
     const Sum sum =
-        shared && !features_met_.may_have(feature) ? *shared : deviation(root, probability, with_feature, feature);
+        shared && met_by_[feature] != shared_walks_ ? *shared : deviation(root, probability, with_feature, feature);
     Slot& slot = sums_[feature];
     if (!std::exchange(slot.is_met, true)) met_.push_back(feature);
     slot.sum.deviation += sum.deviation;
@@ -118,8 +128,8 @@ PathWalker::Sum PathWalker::deviation(PathNode& root, double probability, double
     }
     const PathEdge& edge = *frame.next++;
     if (feature == kNoOther &&
-        std::max(frame.probability, frame.with_feature) * edge.target->at_most(edge.id) >= eta_) {
-      features_met_ |= edge.target->features;
+        std::max(frame.probability, frame.with_feature) * std::max(edge.weight, edge.raised) >= eta_) {
+      mark_interests(*edge.target);
     }
     probability = extended(frame.probability * edge.weight);
     with_feature =
@@ -136,11 +146,16 @@ inline void PathWalker::settle(PathNode& node, double probability, double with_f
   const PathRow& row = graph_.row(node);
   if (row.edges.empty()) return;
   const double change = with_feature - probability;
-  if (job_->may_bound && change >= 0 && row.edges.size() > kShortRow) {
-    sum.deviation += change * row.total_at_most;
+  if (job_->may_bound && change >= 0 && row.is_costly) {
+    double total = row.total + row.most_gained;
+    if (row.edges.size() <= kShortRow) {
+      for_each_edge_back(node, row, [&](const PathEdge& edge) { total -= edge.weight * edge.target->value; });
+    }
+    sum.deviation += change * total;
     sum.is_bound = true;
   } else {
-    if (feature == kNoOther) features_met_ |= row.features;
+    for (size_t place = 0; feature == kNoOther && place < row.edges.size(); ++place)
+      mark_interests(*row.edges[place].target);
     const bool is_touched = feature != kNoOther && row.features.may_have(feature);
     double total = is_touched ? total_with(node, row, feature) : row.total;
     for_each_edge_back(node, row, [&](const PathEdge& edge) {
@@ -148,8 +163,7 @@ inline void PathWalker::settle(PathNode& node, double probability, double with_f
     });
     sum.deviation += change * total;
   }
-  if (std::max(probability, with_feature) * row.edges.front().ceiling >= eta_)
-    push(node, row, probability, with_feature);
+  if (std::max(probability, with_feature) * row.ceiling >= eta_) push(node, row, probability, with_feature);
 }
 
 double PathWalker::total_with(const PathNode& node, const PathRow& row, FeatureId feature) {

@@ -27,7 +27,7 @@ class PathWalker {
   };
 
   PathWalker(PathGraph& graph, double eta, size_t features)
-      : graph_(graph), eta_(eta), features_on_path_(features), sums_(features) {}
+      : graph_(graph), eta_(eta), features_on_path_(features), met_by_(features), sums_(features) {}
 
   // Walks the paths that start with these edges of a seed, and adds to each wanted feature's sum.
   void walk(const Job& job, Span<PathEdge> first_edges);
@@ -65,6 +65,7 @@ class PathWalker {
   template <class Visit>
   void for_each_edge_back(const PathNode& source, const PathRow& row, const Visit& visit);
 
+  void mark_interests(const PathNode& node);
   void enter(PathNode& node, double probability);
   void deviate_at(const PathEdge& edge, double prefix);
   Sum deviation(PathNode& root, double probability, double with_feature, FeatureId feature);
@@ -77,7 +78,9 @@ class PathWalker {
   Vec<Frame> path_;
   ByIndex<uint8_t> on_path_;
   Vec<uint32_t> features_on_path_;
-  Sketch features_met_;  // by the latest deviation for kNoOther
+  // The features that the latest deviation for kNoOther met bear its number.
+  Vec<uint64_t> met_by_;
+  uint64_t shared_walks_ = 0;
   Vec<Slot> sums_;
   Vec<FeatureId> met_;
   HashMap<uint64_t, double> row_totals_;

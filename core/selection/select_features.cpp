@@ -27,7 +27,7 @@ class Search {
   const Message& picks() const { return picks_; }
 
   // False if every feature would lower the spread.
-  bool add_best() {
+  bool add_best(double budget) {
     const Message now = message_after({});
     const Message shortlist = ranked(others_, screen_.scores(now), std::greater());
     // Entrant 1 adds nothing.
@@ -37,7 +37,8 @@ class Search {
                          [&](size_t entrant) {
                            return entrant == 1 ? now : message_after({{}, {feature(entrant)}});
                          },
-                         [&](size_t entrant) { return entrant == 1 ? UINT64_MAX : uint64_t{feature(entrant)}; }});
+                         [&](size_t entrant) { return entrant == 1 ? UINT64_MAX : uint64_t{feature(entrant)}; }},
+                        budget);
     if (winner != 1) apply({{}, {feature(winner)}});
     return winner != 1;
   }
@@ -111,11 +112,11 @@ class Search {
     return exchanges;
   }
 
-  bool adopt_best(const Vec<Exchange>& exchanges, double full_heats) {
+  bool adopt_best(const Vec<Exchange>& exchanges, double budget) {
     const size_t winner = referee_.winner(
         {exchanges.size() + 1,
          [&](size_t entrant) { return message_after(entrant == 0 ? Exchange() : exchanges[entrant - 1]); }},
-        full_heats);
+        budget);
     if (winner > 0) apply(exchanges[winner - 1]);
     return winner > 0;
   }
@@ -159,9 +160,11 @@ Message select_features(const Campaign& campaign, const Message& message, Span<F
   k = std::min(k, candidates.size());
   if (k == 0) return {};
   Search search(campaign, message, candidates, precision);
+  // The longer the message, the less hangs on the order of any two picks.
+  const double budget = std::clamp(16 / static_cast<double>(k), 0.25, 1.0);
   do {
     report_progress("choosing features", static_cast<double>(search.picks().size()), static_cast<double>(k));
-  } while (search.add_best() && search.picks().size() < k);
+  } while (search.add_best(budget) && search.picks().size() < k);
   if (k == 1) return search.picks();
 
   report_progress("exchanging features");

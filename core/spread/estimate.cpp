@@ -22,8 +22,9 @@ double allowed_error(const Terrain& terrain, const Precision& precision, double 
   return std::max(precision.tolerance * beyond_seeds, kNegligible * std::min(1.0, terrain.mean_value()));
 }
 
-Samples measure(Terrain& terrain, Span<Message> messages, const Precision& precision, uint64_t stream, double work_cap,
+Samples measure(Terrain& terrain, Span<Message> messages, const Precision& precision, uint64_t stream, double groups,
                 const Excess& excess) {
+  const double work_cap = std::max(1e6, kWorkCap / groups);
   constexpr size_t kSamples = 32;
   constexpr double kMargin = 1.4;        // on the variance, which the pilot only estimates
   constexpr double kTrustedGrowth = 48;  // further than this, another pilot is cheaper than a bad guess
@@ -32,7 +33,7 @@ Samples measure(Terrain& terrain, Span<Message> messages, const Precision& preci
   Sampler sampler(terrain, messages, substream(precision.random_seed, kMeasuring, stream));
 
   // Enough to see events that are as rare as the tolerance.
-  Samples pilot = sampler.sample_within(std::clamp(100 / precision.tolerance, 2e3, work_cap / 16));
+  Samples pilot = sampler.sample_within(std::clamp(100 / precision.tolerance / std::sqrt(groups), 2e3, work_cap / 16));
   double growth = 1;
   for (int round = 0; round < 8 && !pilot.is_exact; ++round) {
     growth = std::clamp(kMargin * std::pow(excess(pilot), 2), 1.0, std::max(1.0, work_cap / pilot.work));
@@ -70,12 +71,11 @@ Vec<Estimate> estimate_messages(const Campaign& campaign, Span<Message> messages
     const auto excess_of = [&](const Samples& samples, size_t lane) {
       return samples.error(lane) / allowed_error(terrain, precision, samples.mean(lane));
     };
-    const Samples samples =
-        measure(terrain, group, precision, 0, std::max(1e6, kWorkCap / groups), [&](const Samples& so_far) {
-          double worst = 0;
-          for (size_t lane = 0; lane < group.size(); ++lane) worst = std::max(worst, excess_of(so_far, lane));
-          return worst;
-        });
+    const Samples samples = measure(terrain, group, precision, 0, groups, [&](const Samples& so_far) {
+      double worst = 0;
+      for (size_t lane = 0; lane < group.size(); ++lane) worst = std::max(worst, excess_of(so_far, lane));
+      return worst;
+    });
     for (size_t lane = 0; lane < group.size(); ++lane) {
       estimates.push_back({seed_value + samples.mean(lane), samples.error(lane), excess_of(samples, lane) > 1});
     }
@@ -104,13 +104,15 @@ Vec<Estimate> estimate_ranking(const Campaign& campaign, const Message& base, Sp
                             picks.begin() + static_cast<ptrdiff_t>(group * kPicksPerGroup + lane));
     }
     const auto own_error = [&](const Samples& samples) { return samples.error(last_lane(group), reference(group)); };
-    const double work_cap = std::max(1e6, kWorkCap / static_cast<double>(groups));
-    measured[group] = measure(terrain, prefixes, precision, group, work_cap, [&](const Samples& so_far) {
-      const double total = (group + 1 == groups ? so_far : measured.back()).mean(last_lane(groups - 1));
-      const double variance = std::pow(allowed_error(terrain, precision, total) * (groups == 1 ? 1 : kSafeShare), 2);
-      const double left = std::max(variance - variance_spent, variance / static_cast<double>(groups));
-      return own_error(so_far) / std::sqrt(left / static_cast<double>(group + 1));
-    });
+
+    measured[group] =
+        measure(terrain, prefixes, precision, group, static_cast<double>(groups), [&](const Samples& so_far) {
+          const double total = (group + 1 == groups ? so_far : measured.back()).mean(last_lane(groups - 1));
+          const double variance =
+              std::pow(allowed_error(terrain, precision, total) * (groups == 1 ? 1 : kSafeShare), 2);
+          const double left = std::max(variance - variance_spent, variance / static_cast<double>(groups));
+          return own_error(so_far) / std::sqrt(left / static_cast<double>(group + 1));
+        });
     variance_spent += std::pow(own_error(measured[group]), 2);
   }
 

@@ -66,6 +66,8 @@ class LazyNodes {
     return *static_cast<Node*>(known != nullptr ? known : make(id, describe));
   }
 
+  void prefetch(NodeId id) const { __builtin_prefetch(&slots_[id]); }
+
   Arena& arena() { return workers_.local().arena; }
 
   // Every node so far, by ascending id. Not for use inside a task.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/random/exponential_distribution.hpp>
+#include <utility>
 
 #include "core/base/random.h"
 #include "core/spread/message_lanes.h"
@@ -35,20 +36,32 @@ class LiveWorld {
   // potential is above `bar` are left undecided, and their sources are added to `gated`.
   void spread(const Proposals& proposals, float bar, double weight, Random& random, Draw<Lanes>& draw,
               Vec<const Node*>& gated) {
-    for (; revealed_ < reached_.size(); ++revealed_) {
-      const Node& source = *reached_[revealed_];
-      const Proposals::Row& row = proposals.row(source.id);
-      ++draw.work;
-      if (row.length == 0) continue;
-      draw.is_exact &= row.narrowest >= hazard(1);
-      if (row.peak_potential > bar) gated.push_back(&source);
-      uint32_t position = row.begin;
-      for (double point = exponential(random); point < row.length;
-           point = proposals.end(position++) + exponential(random)) {
-        position = proposals.locate(row, position, point);
-        const OutEdge& edge = proposals.edge(position);
-        if (row.peak_potential > bar && proposals.potential(edge.target) > bar) continue;
-        ring(source, edge, point - proposals.start(row, position), weight, draw);
+    // In stages over many hits, so that their cache misses overlap.
+    constexpr size_t kHitsAtOnce = 64;
+    while (revealed_ < reached_.size()) {
+      hits_.clear();
+      while (revealed_ < reached_.size() && hits_.size() < kHitsAtOnce) {
+        const Node& source = *reached_[revealed_++];
+        const Proposals::Row& row = proposals.row(source.id);
+        ++draw.work;
+        if (row.length == 0) continue;
+        draw.is_exact &= row.narrowest >= hazard(1);
+        if (row.peak_potential > bar) gated.push_back(&source);
+        scatter_hits(proposals, source, row, random);
+      }
+      for (const Hit& hit : hits_) proposals.prefetch_edge(*hit.row, hit.point);
+      for (Hit& hit : hits_) {
+        hit.position = proposals.locate(*hit.row, hit.point);
+        weights_.prefetch_node(proposals.edge(hit.position).target);
+        __builtin_prefetch(&proposals.row(proposals.edge(hit.position).target));
+      }
+      for (const Hit& hit : hits_) __builtin_prefetch(&weights_.node(proposals.edge(hit.position).target));
+      uint32_t previous = UINT32_MAX;
+      for (const Hit& hit : hits_) {
+        const OutEdge& edge = proposals.edge(hit.position);
+        if (std::exchange(previous, hit.position) == hit.position) continue;
+        if (hit.row->peak_potential > bar && proposals.potential(edge.target) > bar) continue;
+        ring(*hit.source, edge, hit.point - proposals.start(*hit.row, hit.position), weight, draw);
       }
     }
   }
@@ -97,6 +110,24 @@ class LiveWorld {
     LaneMask lanes;
   };
 
+  struct Hit {
+    const Node* source;
+    const Proposals::Row* row;
+    double point;
+    uint32_t position;
+  };
+
+  // A Poisson process along the row. The first point on an edge is when its clock rings.
+  void scatter_hits(const Proposals& proposals, const Node& source, const Proposals::Row& row, Random& random) {
+    const bool has_long_edges = row.length > row.end - row.begin;
+    for (double point = exponential(random); point < row.length; point += exponential(random)) {
+      checkpoint();
+      hits_.push_back({&source, &row, point, 0});
+      proposals.prefetch_guide(row, point);
+      if (has_long_edges) point = proposals.end(proposals.locate(row, point));
+    }
+  }
+
   void activate(const Node& node, unsigned lanes, double weight, Draw<Lanes>& draw) {
     State& state = states_[node.index];
     lanes &= ~unsigned{state.lanes};
@@ -115,6 +146,7 @@ class LiveWorld {
   ByIndex<State> states_;
   Vec<const Node*> reached_;
   size_t revealed_ = 0;
+  Vec<Hit> hits_;
   Vec<LiveEdge> live_edges_;
   Vec<std::pair<const Node*, unsigned>> arrivals_;
 };

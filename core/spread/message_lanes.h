@@ -78,6 +78,15 @@ class LaneWeights {
     return nodes_.get(id, [this](Node& node) { describe(node); });
   }
 
+  void prefetch_node(NodeId id) const { nodes_.prefetch(id); }
+
+  static void prefetch(const Node& target) {
+    const auto* first = target.uniform != nullptr ? reinterpret_cast<const char*>(target.uniform)
+                                                  : reinterpret_cast<const char*>(target.levels);
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + 64);
+  }
+
   static LaneValues<Lanes> weights(const Node& target, EdgeId edge) {
     if (Lanes > 1 && target.uniform != nullptr) return *target.uniform;
     LaneValues<Lanes> by_lane;
@@ -96,7 +105,7 @@ class LaneWeights {
     node.is_seed = std::ranges::binary_search(seeds_, node.id);
     const LaneValues<Lanes> matches =
         weights_.responds(node.id) ? features_.matches<Lanes>(node.id) : LaneValues<Lanes>{};
-    LaneValues<Lanes> distinct{};
+    LaneValues<Lanes> distinct;
     uint8_t count = 0;
     for (size_t lane = 0; lane < Lanes; ++lane) {
       uint8_t level = 0;
@@ -120,11 +129,16 @@ class LaneWeights {
 };
 
 template <size_t Lanes>
-double largest(LaneValues<Lanes> values) {
-  for (size_t half = Lanes / 2; half > 0; half /= 2) {
-    for (size_t lane = 0; lane < half; ++lane) values[lane] = std::max(values[lane], values[lane + half]);
+double largest(const LaneValues<Lanes>& values) {
+  if constexpr (Lanes == 1) {
+    return values[0];
+  } else {
+    LaneValues<Lanes / 2> halved;
+    for (size_t lane = 0; lane < Lanes / 2; ++lane) {
+      halved[lane] = values[lane] > values[lane + Lanes / 2] ? values[lane] : values[lane + Lanes / 2];
+    }
+    return largest(halved);
   }
-  return values[0];
 }
 
 // What one draw of a sampler found.

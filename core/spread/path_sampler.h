@@ -4,6 +4,8 @@
 // potential reaches a threshold is always followed. A lighter one is followed with proportionally less chance, and
 // weighted up by as much, which keeps the sum unbiased. So the likely hops are exact, and so is an unlikely hop to
 // something large.
+//
+// Each step is a chain of cache misses, so several independent draws advance together and hide each other's waits.
 #pragma once
 
 #include "core/base/random.h"
@@ -12,99 +14,126 @@
 
 namespace influence {
 
+inline constexpr size_t kMostInterleaved = 16;
+
 template <size_t Lanes>
 class PathSampler {
  public:
   PathSampler(const Campaign& campaign, LaneWeights<Lanes>& weights) : campaign_(campaign), weights_(weights) {}
 
-  // About `effort` paths get past the exact part.
-  Draw<Lanes> draw(const Proposals& proposals, double effort, uint64_t random_seed) {
-    double total = 0;
-    for (const NodeId seed : campaign_.seeds) total += proposals.row(seed).length;
-    Walk walk{proposals, total / effort, Random(random_seed), {}};
-    LaneValues<Lanes> certain;
-    certain.fill(1);
-    for (const NodeId seed : campaign_.seeds) {
-      enter(walk, weights_.node(seed), certain, 1);
-      while (depth_ > 0) step(walk);
+  // One draw for each random seed, at most kMostInterleaved. In each, about `effort` paths get past the exact part.
+  void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds, std::span<Draw<Lanes>> draws) {
+    proposals_ = &proposals;
+    threshold_ = 0;
+    for (const NodeId seed : campaign_.seeds) threshold_ += proposals.row(seed).length / effort;
+    std::array<Walk*, kMostInterleaved> running{};
+    for (size_t index = 0; index < draws.size(); ++index) {
+      Walk& walk = *(running[index] = &walks_[index]);
+      walk.random = Random(random_seeds[index]);
+      walk.result = &draws[index];
+      walk.mark = static_cast<uint16_t>(1U << index);
+      walk.next_seed = 0;
     }
-    return walk.result;
+    for (std::span<Walk*> walks(running.data(), draws.size()); !walks.empty();) {
+      checkpoint();
+      walks = {walks.begin(), std::remove_if(walks.begin(), walks.end(), [this](Walk* walk) { return !aim(*walk); })};
+      for (Walk* walk : walks) proposals.prefetch_edge(*walk->top().row, walk->top().point);
+      for (Walk* walk : walks) hit(*walk);
+      for (Walk* walk : walks) __builtin_prefetch(walk->target = &weights_.node(walk->edge.target));
+      for (Walk* walk : walks) LaneWeights<Lanes>::prefetch(*walk->target);
+      for (Walk* walk : walks) follow(*walk);
+    }
   }
 
  private:
   using Node = typename LaneWeights<Lanes>::Node;
 
-  struct Walk {
-    const Proposals& proposals;
-    double threshold;
-    Random random;
-    Draw<Lanes> result;
-  };
-
-  // A node on the current path. Its out-edges are hit at `point` and then every `spacing`.
+  // A node on a path. Its out-edges are hit at `point` and then every `spacing`.
   struct Frame {
     LaneValues<Lanes> probability;
     const Proposals::Row* row;
     double point;
     double spacing;
-    uint32_t next;
     uint32_t index;
   };
 
+  struct Walk {
+    Vec<Frame> path;
+    size_t depth = 0;
+    size_t next_seed = 0;
+    uint16_t mark = 0;
+    Random random{0};
+    Draw<Lanes>* result = nullptr;
+
+    // The step in progress.
+    OutEdge edge{};
+    double uplift = 1;
+    const Node* target = nullptr;
+
+    Frame& top() { return path[depth - 1]; }
+  };
+
   void enter(Walk& walk, const Node& node, const LaneValues<Lanes>& probability, double likeliest) {
-    ++walk.result.work;
-    const Proposals::Row& row = walk.proposals.row(node.id);
-    if (row.length == 0) return;
-    const double spacing = walk.threshold / likeliest;
-    walk.result.is_exact &= row.narrowest >= spacing;
+    const Proposals::Row& row = proposals_->row(node.id);
+    if (row.length == 0 || likeliest == 0) return;
+    const double spacing = threshold_ / likeliest;
+    walk.result->is_exact &= row.narrowest >= spacing;
     const double point = spacing * walk.random.uniform();
-    if (point >= row.length) return;
-    if (depth_ == path_.size()) path_.resize(2 * depth_ + 16);
-    path_[depth_++] = {probability, &row, point, spacing, row.begin, node.index};
-    on_path_[node.index] = 1;
+    if (!(point < row.length)) return;
+    if (walk.depth == walk.path.size()) walk.path.resize(2 * walk.depth + 16);
+    walk.path[walk.depth++] = {probability, &row, point, spacing, node.index};
+    on_paths_[node.index] |= walk.mark;
   }
 
-  void step(Walk& walk) {
-    checkpoint();
-    Frame& frame = path_[depth_ - 1];
-    if (frame.point >= frame.row->length) {
-      on_path_[frame.index] = 0;
-      --depth_;
-      return;
+  // Backs up to a node that has a hit left. False when the draw is complete.
+  bool aim(Walk& walk) {
+    for (; walk.depth > 0 && walk.top().point >= walk.top().row->length; --walk.depth) {
+      on_paths_[walk.top().index] &= ~walk.mark;
     }
-    const Proposals& proposals = walk.proposals;
-    const uint32_t position = proposals.locate(*frame.row, frame.next, frame.point);
-    const double end = proposals.end(position);
-    const double width = end - proposals.start(*frame.row, position);
-    frame.next = position + 1;
+    while (walk.depth == 0) {
+      if (walk.next_seed == campaign_.seeds.size()) return false;
+      LaneValues<Lanes> certain;
+      certain.fill(1);
+      ++walk.result->work;
+      enter(walk, weights_.node(campaign_.seeds[walk.next_seed++]), certain, 1);
+    }
+    proposals_->prefetch_guide(*walk.top().row, walk.top().point);
+    return true;
+  }
+
+  void hit(Walk& walk) {
+    Frame& frame = walk.top();
+    const uint32_t position = proposals_->locate(*frame.row, frame.point);
+    const double end = proposals_->end(position);
+    const double width = end - proposals_->start(*frame.row, position);
     // An edge wider than the spacing is sure to be hit, and counts once.
     frame.point = std::max(end, frame.point + std::max(width, frame.spacing));
+    walk.uplift = std::max(1.0, frame.spacing / width);
+    walk.edge = proposals_->edge(position);
+    weights_.prefetch_node(walk.edge.target);
+    __builtin_prefetch(&proposals_->row(walk.edge.target));
+    ++walk.result->work;
+  }
 
-    const auto [target, edge] = proposals.edge(position);
-    const Node& node = weights_.node(target);
-    if (node.is_seed || on_path_[node.index] != 0) {
-      ++walk.result.work;
-      return;
-    }
-    LaneValues<Lanes> probability = LaneWeights<Lanes>::weights(node, edge);
-    const double uplift = std::max(1.0, frame.spacing / width);
-    const double value = campaign_.value(target);
-    for (size_t lane = 0; lane < Lanes; ++lane) {
-      probability[lane] *= frame.probability[lane] * uplift;
-      walk.result.beyond_seeds[lane] += probability[lane] * value;
-    }
-    if (const double likeliest = largest(probability); likeliest > 0) {
-      enter(walk, node, probability, likeliest);
-    } else {
-      ++walk.result.work;
-    }
+  void follow(Walk& walk) {
+    const Node& node = *walk.target;
+    if (node.is_seed || (on_paths_[node.index] & walk.mark) != 0) return;
+    LaneValues<Lanes> probability = LaneWeights<Lanes>::weights(node, walk.edge.edge);
+    const LaneValues<Lanes>& before = walk.top().probability;
+    const double uplift = walk.uplift;
+    for (size_t lane = 0; lane < Lanes; ++lane) probability[lane] *= before[lane] * uplift;
+    const double value = campaign_.value(node.id);
+    LaneValues<Lanes>& total = walk.result->beyond_seeds;
+    for (size_t lane = 0; lane < Lanes; ++lane) total[lane] += probability[lane] * value;
+    enter(walk, node, probability, largest(probability));
   }
 
   const Campaign& campaign_;
   LaneWeights<Lanes>& weights_;
-  Vec<Frame> path_;
-  size_t depth_ = 0;
-  ByIndex<uint8_t> on_path_;
+  const Proposals* proposals_ = nullptr;
+  double threshold_ = 0;
+  std::array<Walk, kMostInterleaved> walks_;
+  ByIndex<uint16_t> on_paths_;
 };
 
 }  // namespace influence

@@ -1,5 +1,6 @@
 #include "core/spread/sampler.h"
 
+#include "core/base/simd.h"
 #include "core/spread/path_sampler.h"
 #include "core/spread/world_sampler.h"
 
@@ -9,7 +10,9 @@ class Sampler::Kernel {
  public:
   virtual ~Kernel() = default;
   virtual void adapt_to(const Proposals& proposals, uint64_t random_seed) = 0;
-  virtual Draw<kMostLanes> draw(const Proposals& proposals, double effort, uint64_t random_seed) = 0;
+  // One draw for each random seed, at most kMostInterleaved.
+  virtual void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds,
+                    Draw<kMostLanes>* draws) = 0;
 };
 
 namespace {
@@ -24,14 +27,21 @@ class LaneKernel final : public Sampler::Kernel {
     if (!is_threshold()) strata_ = worlds().choose_strata(proposals, random_seed);
   }
 
-  Draw<kMostLanes> draw(const Proposals& proposals, double effort, uint64_t random_seed) override {
+  void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds, Draw<kMostLanes>* draws) override {
     constexpr double kPathsPerEffort = 8;
-    const Draw<Lanes> drawn =
-        is_threshold() ? paths_.local(campaign_, weights_).draw(proposals, kPathsPerEffort * effort, random_seed)
-                       : worlds().draw(proposals, strata_, effort, random_seed);
-    Draw<kMostLanes> widened{{}, drawn.work + 1, drawn.is_exact};
-    std::ranges::copy(drawn.beyond_seeds, widened.beyond_seeds.begin());
-    return widened;
+    std::array<Draw<Lanes>, kMostInterleaved> drawn;
+    const size_t count = random_seeds.size();
+    if (is_threshold()) {
+      PathSampler<Lanes>& paths = paths_.local(campaign_, weights_);
+      vectorised([&] { paths.draw(proposals, kPathsPerEffort * effort, random_seeds, std::span(drawn).first(count)); });
+    } else {
+      for (size_t index = 0; index < count; ++index)
+        drawn[index] = worlds().draw(proposals, strata_, effort, random_seeds[index]);
+    }
+    for (size_t index = 0; index < count; ++index) {
+      draws[index] = {{}, drawn[index].work + 1, drawn[index].is_exact};
+      std::ranges::copy(drawn[index].beyond_seeds, draws[index].beyond_seeds.begin());
+    }
   }
 
  private:
@@ -98,18 +108,18 @@ bool Sampler::prepare_for(double work) {
 }
 
 void Sampler::extend(Samples& samples, size_t count) {
-  constexpr double kWorthSharing = 2000;
+  // Draws side by side each hold a path, which a chain makes as long as the work.
+  constexpr double kInterleavedWork = 1e6;
   if (samples.is_exact) return;
+  Vec<uint64_t> random_seeds(count);
+  for (uint64_t& random_seed : random_seeds) random_seed = substream(random_seed_, draws_++);
+  const double share = std::ceil(static_cast<double>(count) / host.threads);
+  const double together = std::clamp<double>(std::min(share, kInterleavedWork / work_per_draw_), 1, kMostInterleaved);
   Vec<Draw<kMostLanes>> draws(count);
-  const bool is_small =
-      !samples.rows.empty() &&
-      samples.work / static_cast<double>(samples.rows.size()) * static_cast<double>(count) < kWorthSharing;
-  parallel_ranges(count, is_small ? count : 1, [&](size_t begin, size_t end) {
-    for (size_t index = begin; index < end; ++index) {
-      draws[index] = kernel_->draw(*proposals_, samples.effort, substream(random_seed_, draws_ + index));
-    }
+  parallel_ranges(count, static_cast<size_t>(together), [&](size_t begin, size_t end) {
+    kernel_->draw(*proposals_, samples.effort, Span<uint64_t>(random_seeds).subspan(begin, end - begin), &draws[begin]);
   });
-  draws_ += count;
+  work_per_draw_ = static_cast<double>(draws.back().work);
   samples.node_value = terrain_.mean_value();
   for (const Draw<kMostLanes>& draw : draws) {
     std::ranges::copy(draw.beyond_seeds, samples.rows.emplace_back().begin());

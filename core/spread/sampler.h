@@ -45,6 +45,7 @@ class Sampler {
   const Proposals* proposals_ = nullptr;
   uint64_t random_seed_;
   uint64_t draws_ = 0;
+  double work_per_draw_ = 1;
 };
 
 }  // namespace influence

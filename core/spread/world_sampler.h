@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/base/hash_map.h"
+#include "core/base/simd.h"
 #include "core/spread/live_world.h"
 
 namespace influence {
@@ -107,7 +108,7 @@ class WorldSampler {
     Random random(world_seed);
     gated_.clear();
     world_.reset();
-    world_.spread(proposals, bar, weight, random, draw, gated_);
+    vectorised([&] { world_.spread(proposals, bar, weight, random, draw, gated_); });
     double total = 0;
     for (const Node* source : gated_) {
       const auto [known, is_new] = gate_hazards_.try_emplace(source->id);
