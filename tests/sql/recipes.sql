@@ -1,0 +1,34 @@
+-- Runs the SQL of docs/recipes.md, and checks what it leaves behind.
+\ir support/begin.psql
+\set recipes `awk '/^\140/ { inside = /sql$/; next } inside' docs/recipes.md`
+\o /dev/null
+\ir ../../sql/examples/demo.sql
+:recipes
+\o
+
+SELECT cmp_ok(auc, '>', auc_content_blind + 0.02, 'topics help to predict') FROM calt_info();
+SELECT results_eq(
+  $$SELECT count(DISTINCT tag), count(DISTINCT feature), count(*) FROM (
+      SELECT tag, feature FROM tags JOIN post_topics ON item = post_id::text GROUP BY tag, feature
+      HAVING count(*) > 0.95 * (SELECT count(*) FROM tags same WHERE same.tag = tags.tag)) matches$$,
+  'VALUES (12::bigint, 12::bigint, 12::bigint)', 'the topics are the planted tags');
+SELECT results_eq('SELECT item, feature FROM draft_topics', $$VALUES ('draft', 'gardening')$$, 'a renamed topic labels a draft');
+
+SELECT is_empty('SELECT FROM messages JOIN message_groups ON item = message_id::text GROUP BY body HAVING count(DISTINCT cluster) > 1',
+  'copies of a text are one group');
+SELECT cmp_ok(adoptions, '>', (SELECT count(*) FROM messages) / 3, 'grouped messages are reposts') FROM calt_info('repost_model');
+
+SELECT cmp_ok(low.auc, '>', high.auc, 'a threshold that drops most features predicts worse')
+FROM threshold_trials low, threshold_trials high WHERE low.threshold = 0.1 AND high.threshold = 0.6;
+
+SELECT set_eq('TABLE citation_actions', $$VALUES ('a', 1, date '2001-03-01'), ('b', 1, '2002-06-01'), ('b', 2, '2002-06-01'),
+  ('a', 3, '2003-01-01'), ('b', 3, '2003-01-01')$$, 'writing and first citing are actions');
+SELECT is(adoptions, 1::bigint, 'citing a co-author is an adoption') FROM calt_info('citation_model');
+
+SELECT near(count(*) / 102400.0, 0.2, 0.005, 'a fifth of the interests') FROM synthetic_interests;
+SELECT cmp_ok(min(out_degree) FILTER (WHERE seed.node IS NOT NULL), '>=', max(out_degree) FILTER (WHERE seed.node IS NULL), 'the largest degrees')
+FROM calt_nodes('synthetic') LEFT JOIN degree_seeds seed USING (node);
+SELECT results_eq('SELECT count(DISTINCT node), count(DISTINCT feature) FROM audience_seeds', 'VALUES (20::bigint, 1::bigint)',
+  'twenty seeds share an interest');
+
+\ir support/end.psql
