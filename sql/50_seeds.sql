@@ -23,3 +23,13 @@ CREATE FUNCTION influence_simulate(
 ) RETURNS SETOF influence_activation AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
 COMMENT ON FUNCTION influence_simulate IS 'simulated cascades: who was activated, when and by whom';
 
+CREATE TYPE influence_plan_pick AS (kind text, rank bigint, id text, spread float8, sampling_error float8);
+CREATE FUNCTION influence_plan(
+  k_seeds bigint, k_features bigint, model regclass DEFAULT NULL, candidates id_set DEFAULT NULL,
+  exclude id_set DEFAULT NULL, feature_candidates id_set DEFAULT NULL, feature_exclude id_set DEFAULT NULL,
+  seeds id_set DEFAULT NULL, features id_set DEFAULT NULL, node_values text DEFAULT NULL, node_costs text DEFAULT NULL,
+  budget float8 DEFAULT NULL, epsilon float8 DEFAULT 0.01, tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0,
+  on_unknown text DEFAULT 'error'
+) RETURNS SETOF influence_plan_pick AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 20;
+COMMENT ON FUNCTION influence_plan IS 'seeds and features chosen together';
+

@@ -74,4 +74,10 @@ bool Cascade::step() {
   return true;
 }
 
+void Cascade::run(uint64_t world, Span<NodeId> seeds) {
+  enter(world);
+  for (const NodeId node : seeds) seed(node);
+  finish();
+}
+
 }  // namespace influence

@@ -60,6 +60,9 @@ class Cascade {
     }
   }
 
+  // All of the above.
+  void run(uint64_t world, Span<NodeId> seeds);
+
   // In order of activation.
   Span<Activation> active() const { return {order_.data(), size_}; }
   // The nodes and edges visited in this world.

@@ -8,12 +8,6 @@ namespace {
 constexpr double kWorkCap = 3e9;  // nodes and edges visited
 constexpr uint64_t kPilotShare = 32;
 
-void run_cascade(Cascade& cascade, Span<NodeId> seeds, uint64_t world) {
-  cascade.enter(world);
-  for (const NodeId seed : seeds) cascade.seed(seed);
-  cascade.finish();
-}
-
 }  // namespace
 
 uint64_t world_of_run(uint64_t random_seed, uint64_t run) { return substream(random_seed, 0, run); }
@@ -27,7 +21,7 @@ Vec<uint32_t> count_reach(const WeightedGraph& weighted, Span<NodeId> seeds, uin
     Cascade& cascade = cascades.local(arcs);
     Vec<uint32_t>& count = counts.local(arcs.count());
     for (size_t run = begin; run < end; ++run) {
-      run_cascade(cascade, seeds, world_of_run(random_seed, run));
+      cascade.run(world_of_run(random_seed, run), seeds);
       for (const Cascade::Activation& activation : cascade.active()) ++count[activation.node];
     }
   });
@@ -45,7 +39,7 @@ uint64_t affordable_runs(const WeightedGraph& weighted, Span<NodeId> seeds, uint
   double work = 0;
   uint64_t runs = 0;
   while (runs <= wanted / kPilotShare && work < kWorkCap / kPilotShare) {
-    run_cascade(cascade, seeds, substream(random_seed, 1, runs++));
+    cascade.run(substream(random_seed, 1, runs++), seeds);
     work += static_cast<double>(cascade.work()) + kWorkToStartRun;
   }
   const double share = share_of_cap(work / static_cast<double>(runs));

@@ -14,6 +14,7 @@ constexpr Cap kCertifyingCap{8e8, 1e8};
 
 constexpr uint64_t kFirstSize = 32;
 constexpr double kMaxGrowth = 16;
+constexpr double kCloseEnough = 1.125;  // growth by less is not worth another round of greedy
 
 // A certificate of 63% says little about the last few percent. On a sample, greedy loses about a set's worth for each
 // pick, so the sample also grows until the picks cover this many sets each, divided by epsilon.
@@ -28,7 +29,7 @@ constexpr double kSureLead = 4;
 constexpr unsigned kMaxSettlings = 7;
 
 // Sizes have four significant bits, so there are few enough for a union bound over all of them in every sample.
-constexpr double kBoundsInUnion = 4096;
+constexpr double kPossibleSamples = 256 * (kMaxSettlings + 1);
 uint64_t round_size(double size) {
   const auto whole = static_cast<uint64_t>(std::ceil(size));
   const uint64_t step = std::max<uint64_t>(std::bit_floor(whole) / 8, 1);
@@ -50,7 +51,7 @@ class SeedSearch {
       : sampler_(sampler),
         request_(request),
         greedy_(request.limits),
-        surprise_(std::log(kBoundsInUnion * std::max(1000.0, 1.0 * sampler.weighted().node_count()))) {
+        failure_odds_(std::max(1000.0, 1.0 * sampler.weighted().node_count())) {
     const Span<double> values = sampler.values();
     total_value_ = values.empty() ? sampler.weighted().node_count() : std::reduce(values.begin(), values.end());
     restart();
@@ -71,10 +72,10 @@ class SeedSearch {
 
       cover_ = greedy_.cover(*sample_, fixed_);
       const double wanted = wanted_size();
-      const bool is_refined = size >= std::min(wanted, refining_room / 1.25);
+      const bool is_refined = size >= std::min(wanted, refining_room) / kCloseEnough;
       if (is_refined && (!request_.certifies || certify())) return {chosen(), guarantee_, false};
-      if ((!is_refined || size >= refining_room / 1.25) && settle_sure_picks(is_refined)) continue;
-      if (is_refined && size >= room(kCertifyingCap) / 1.25) {
+      if ((!is_refined || size >= refining_room / kCloseEnough) && settle_sure_picks(is_refined)) continue;
+      if (is_refined && size >= room(kCertifyingCap) / kCloseEnough) {
         guarantee_ = lower_bound(size) / upper_bound();
         return {chosen(), guarantee_, guarantee_ < goal()};
       }
@@ -147,25 +148,30 @@ class SeedSearch {
     return true;
   }
 
+  // Half the chance of failure goes to the upper bounds, and half to the endless series of fresh checks.
+  double upper_surprise() const { return std::log(2 * failure_odds_ * kPossibleSamples); }
+  double next_check_surprise() const { return std::log(2 * failure_odds_ * (checks_ + 1) * (checks_ + 2)); }
+
   // The best choice covers no more of the sample than the greedy's bound, and was not fitted to it.
   double upper_bound() const {
     const double bound = sample_->settled_spread() + cover_.bound;
     const double unit = sample_->unit();
     if (unit == 0) return bound;
-    return std::min(total_value_, bound + unit * margin_above(bound / unit, 1.0 * sample_->size(), surprise_));
+    return std::min(total_value_, bound + unit * margin_above(bound / unit, 1.0 * sample_->size(), upper_surprise()));
   }
 
   // On the spread of the choice, from fresh sets.
   double lower_bound(double size) {
     const Vec<NodeId> seeds = with_given(chosen());
     const auto count = static_cast<uint64_t>(size) + 1;
+    const double surprise = next_check_surprise();
     std::atomic<uint64_t> stopped = 0;
     sampler_.draw(
         {sampler_.roots(), count, seeds, substream(request_.random_seed, 1, checks_++), sample_->work_per_set()},
         [&](const SetSearch& search) { stopped += search.stopped().count(); });
     const auto hits = static_cast<double>(stopped);
     const auto trials = static_cast<double>(count);
-    const double sampled = sampler_.roots().sampled_value * (hits - margin_below(hits, trials, surprise_)) / trials;
+    const double sampled = sampler_.roots().sampled_value * (hits - margin_below(hits, trials, surprise)) / trials;
     double own = 0;
     for (const NodeId seed : seeds) own += value_of(sampler_.values(), seed);
     return std::max(own, sampler_.unsampled_value(seeds) + sampled);
@@ -179,11 +185,13 @@ class SeedSearch {
     const auto size = static_cast<double>(sample_->size());
     const double spread = sample_->settled_spread() + cover_.gain;
     const double overfit = 2 * sample_->unit() * static_cast<double>(cover_.picks.size());
-    const double slack = std::min(spread - overfit - goal() * upper, spread / 5);
+    double slack = spread - overfit - goal() * upper;
+    // Where sets are cheap, a few more make the guarantee tell more.
+    if (sample_->work_per_set() < kDearMembers) slack = std::min(slack, spread / 5);
     if (slack <= 0) return false;
     const double sampled = sampler_.roots().sampled_value;
-    const double needed = 1.5 * surprise_ * sampled * std::min(2 * spread, sampled / 2) / (slack * slack);
-    if (needed > 2 * size && sampled > 0) return false;
+    const double needed = 1.5 * next_check_surprise() * sampled * std::min(2 * spread, sampled / 2) / (slack * slack);
+    if (needed > (sets_are_dear() ? 8 : 2) * size && sampled > 0) return false;
     guarantee_ = std::min(1.0, lower_bound(needed) / upper);
     return guarantee_ >= goal();
   }
@@ -191,7 +199,7 @@ class SeedSearch {
   SetSampler& sampler_;
   const SeedRequest& request_;
   Greedy greedy_;
-  double surprise_;
+  double failure_odds_;  // 1 over the probability that the certificate is wrong
   double total_value_;
 
   std::optional<SetSample> sample_;

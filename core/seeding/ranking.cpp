@@ -5,12 +5,12 @@
 
 #include <cmath>
 
+#include "core/base/intervals.h"
 #include "core/cascade/cascade.h"
 
 namespace influence {
 namespace {
 
-constexpr double kZ95 = 1.959964;
 constexpr double kSmallestError = 0.01;
 constexpr double kFirstCount = 32;
 constexpr double kMaxPilotWork = 4e6;
@@ -20,6 +20,7 @@ constexpr double kEdgesPerWork = 6;  // a cascade tries this many edges in the t
 struct Draws {
   Vec<double> gains, variances;  // the variance is of the sum of the gains so far
   double count = 0, work = 0;
+  double least_count = 0;  // that resolves the gains, however small the error of their sum
 
   double error() const { return kZ95 * std::sqrt(variances.back()); }
   double work_per_draw() const { return count == 0 ? 0 : std::max(work / count, 1.0); }
@@ -75,7 +76,7 @@ class Measurer {
   double needed_count(const Draws& pilot) const {
     const double excess = pilot.error() / allowed_error(pilot);
     const double margin = 1.1 + 1.5 * std::min(1.0, pilot.error() / (beyond_seeds(pilot) + kSmallestError));
-    return pilot.count * std::max(1.0, excess * excess * margin);
+    return std::max(pilot.count * std::max(1.0, excess * excess * margin), pilot.least_count);
   }
   double needed_work(const Draws& pilot) const { return needed_count(pilot) * pilot.work_per_draw(); }
 
@@ -123,14 +124,15 @@ class Measurer {
       // On the last row every seed counts for sure, and if all nodes are seeds nothing else can.
       const bool is_last = rank + 1 == ranks_ && request_.counts_given;
       if (is_last && (roots_are_seeds || seeds_.size() == rank_of_.size())) continue;
-      const double share = (so_far + 2) / (trials + 4);  // Agresti and Coull: no count, even 0, is certain
-      draws.variances[rank] += roots.sampled_value * roots.sampled_value * share * (1 - share) / trials;
+      draws.variances[rank] += roots.sampled_value * roots.sampled_value * share_variance(so_far, trials);
     }
   }
 
   // The seeds are a stratum of their own, so their value is exact on the last row and no gain is negative.
   Draws draw_sets(double count, const Draws& before) {
     Draws draws{Vec<double>(ranks_), Vec<double>(ranks_), count};
+    // Where nearly every set holds a seed the spread is soon known, but not how it divides among the seeds.
+    if (ranks_ > 2) draws.least_count = std::pow(kZ95 / request_.tolerance, 2);
     for (const NodeId seed : seeds_) draws.gains[rank_of_[seed]] += sampler_.unsampled_value({&seed, 1});
     if (!request_.counts_given) draws.gains[0] = 0;
     const Roots seed_roots(sampler_.live(), sampler_.values(), seeds_);

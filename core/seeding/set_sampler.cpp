@@ -6,7 +6,7 @@ namespace influence {
 namespace {
 
 constexpr double kWorkPerTask = 16384;
-constexpr double kWorkPerBatch = 1 << 19;  // huge sets get fewer lanes, to keep the queue small
+constexpr double kWorkPerBatch = 1 << 22;  // huge sets get fewer lanes, to keep the queue small
 constexpr uint64_t kCautiousLanes = 4;
 
 NodeId draw_root(const Roots& roots, double place) {

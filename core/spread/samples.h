@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/intervals.h"
 #include "core/spread/message_lanes.h"
 
 namespace influence {
@@ -36,9 +37,7 @@ struct Samples {
     double squares = 0;
     for (const auto& row : rows) squares += std::pow(row[lane] - row[minus] - centre, 2);
     const auto freedom = static_cast<double>(rows.size() - 1);
-    // Fisher's expansion of Student's 97.5% quantile.
-    const double quantile = 1.959964 + (2.372272 + (2.822499 + 2.555850 / freedom) / freedom) / freedom;
-    return quantile * std::sqrt(squares / freedom / (freedom + 1));
+    return student_95(freedom) * std::sqrt(squares / freedom / (freedom + 1));
   }
 };
 

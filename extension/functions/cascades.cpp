@@ -1,6 +1,7 @@
 // influence_reach and influence_simulate.
 #include <cmath>
 
+#include "core/base/intervals.h"
 #include "core/base/sort.h"
 #include "core/cascade/cascade.h"
 #include "core/cascade/reach.h"
@@ -9,8 +10,6 @@
 
 namespace influence::pg {
 namespace {
-
-constexpr double kZ95 = 1.959964;
 
 // Enough for the widest interval, that of a probability of one half.
 uint64_t runs_for(double tolerance) {
@@ -37,10 +36,9 @@ INFLUENCE_FUNCTION(influence_reach) {
   for (uint32_t index = 0; index < seeds.unknown.size(); ++index) call.emit({seeds.unknown[index], 1.0, 0.0});
   const auto trials = static_cast<double>(runs);
   for (const NodeId node : reached) {
-    const double share = (counts[node] + 2.0) / (trials + 4);  // Agresti and Coull's interval
     const bool is_seed = std::ranges::binary_search(seeds.known, node);
     call.emit({model->nodes[node], counts[node] / trials,
-               is_seed ? 0 : kZ95 * std::sqrt(share * (1 - share) / (trials + 4))});
+               is_seed ? 0 : kZ95 * std::sqrt(share_variance(counts[node], trials))});
   }
 }
 

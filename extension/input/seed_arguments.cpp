@@ -1,6 +1,7 @@
 #include "extension/input/seed_arguments.h"
 
-#include "extension/input/node_numbers.h"
+#include "core/rounds/wave.h"
+#include "extension/input/question.h"
 
 namespace influence::pg {
 
@@ -11,7 +12,7 @@ SeedArguments::SeedArguments(const Call& call, const Model& model, Span<NodeId> 
   }
   SeedLimits& limits = request_.limits;
   limits.count = has_budget && call.is_null(count) ? model.nodes.size() : call.count(count);
-  request_.epsilon = call.real("epsilon", Bounds::between(0, 1));
+  request_.epsilon = read_epsilon(call);
   request_.random_seed = call.random_seed();
   candidates_ = IdResolver::nodes(call, model).candidates(unavailable);
   if (has_budget) {
@@ -21,6 +22,17 @@ SeedArguments::SeedArguments(const Call& call, const Model& model, Span<NodeId> 
   }
   limits.candidates = candidates_;
   limits.costs = costs_;
+}
+
+void emit_wave(Call& call, const Model& model, const WeightedGraph& weighted, Span<double> values,
+               const SeedRequest& request) {
+  const auto tolerance = call.is_null("tolerance") ? std::nullopt : std::optional(read_precision(call).tolerance);
+  const auto [nodes, ranking] = choose_wave(weighted, values, request, tolerance);
+  notice_if_capped(ranking.capped);
+  for (size_t rank = 1; rank <= nodes.size(); ++rank) {
+    const auto& [gain, total_gain, error] = ranking.rows[rank];
+    call.emit({rank, model.nodes[nodes[rank - 1]], gain, total_gain, error});
+  }
 }
 
 }  // namespace influence::pg

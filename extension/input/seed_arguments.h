@@ -6,6 +6,8 @@
 
 namespace influence::pg {
 
+inline double read_epsilon(const Call& call) { return call.real("epsilon", Bounds::between(0, 1)); }
+
 // Reads the count, `candidates`, `exclude`, `node_costs`, `budget`, `epsilon` and `random_seed`.
 class SeedArguments {
  public:
@@ -22,5 +24,9 @@ class SeedArguments {
   Vec<double> costs_;
   SeedRequest request_;
 };
+
+// Chooses a wave of seeds and returns it as the call's rows, with gains measured to the optional `tolerance`.
+void emit_wave(Call& call, const Model& model, const WeightedGraph& weighted, Span<double> values,
+               const SeedRequest& request);
 
 }  // namespace influence::pg

@@ -13,7 +13,7 @@ void for_each_id(const Call& call, const char* argument, const std::function<voi
 }
 
 IdResolver::IdResolver(const Call& call, const IdDictionary& ids, const char* noun)
-    : call_(call), ids_(ids), noun_(noun), ignores_unknown_(call.choice("on_unknown", {"error", "ignore"}) == 1) {}
+    : call_(call), ids_(ids), noun_(noun), ignores_unknown_(ignores_unknown(call)) {}
 
 std::optional<uint32_t> IdResolver::find(const Id& id, const char* argument) const {
   const std::optional<uint32_t> found = ids_.find(id);

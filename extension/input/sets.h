@@ -11,6 +11,9 @@ namespace influence::pg {
 // The elements of a set, in the order given. NULL is an error.
 void for_each_id(const Call& call, const char* argument, const std::function<void(const Id&)>& visit);
 
+// The argument `on_unknown`.
+inline bool ignores_unknown(const Call& call) { return call.choice("on_unknown", {"error", "ignore"}) == 1; }
+
 // Looks ids up among a model's nodes or features, honouring the call's `on_unknown`.
 class IdResolver {
  public:

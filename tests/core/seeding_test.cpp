@@ -1,0 +1,257 @@
+#include <gtest/gtest.h>
+
+#include "core/cascade/reach.h"
+#include "core/seeding/choose_seeds.h"
+#include "core/seeding/plan.h"
+#include "core/seeding/ranking.h"
+#include "tests/core/exact.h"
+
+namespace influence::tests {
+namespace {
+
+constexpr auto kIc = Diffusion::kIndependentCascade;
+constexpr auto kLt = Diffusion::kLinearThreshold;
+
+Diffusion diffusion_of(uint64_t seed) { return seed % 2 == 0 ? kIc : kLt; }
+
+Vec<NodeId> nodes_from(NodeId first, const Model& model) {
+  Vec<NodeId> nodes(model.graph.node_count() - first);
+  std::iota(nodes.begin(), nodes.end(), first);
+  return nodes;
+}
+
+Vec<double> random_numbers(uint64_t seed, size_t count) {
+  Random random(seed);
+  Vec<double> numbers(count);
+  for (double& number : numbers) number = random.below(5) == 0 ? 0 : 3 * random.uniform();
+  return numbers;
+}
+
+double exact_value(const Model& model, const Vec<NodeId>& seeds, const Message& message, Span<double> values) {
+  const std::vector<double> reach = exact_reach(model, seeds, message);
+  double total = 0;
+  for (NodeId node = 0; node < reach.size(); ++node) total += reach[node] * value_of(values, node);
+  return total;
+}
+
+double best_value(const Model& model, const SeedRequest& request, const Message& message, Span<double> values) {
+  const SeedLimits& limits = request.limits;
+  double best = 0;
+  for (uint32_t subset = 0; subset < 1U << limits.candidates.size(); ++subset) {
+    Vec<NodeId> seeds(request.given.begin(), request.given.end());
+    double cost = 0;
+    for (size_t index = 0; index < limits.candidates.size(); ++index) {
+      if ((subset >> index & 1) == 0) continue;
+      seeds.push_back(limits.candidates[index]);
+      cost += limits.costs.empty() ? 0 : limits.costs[seeds.back()];
+    }
+    if (seeds.size() - request.given.size() > limits.count || cost > limits.budget) continue;
+    best = std::max(best, exact_value(model, seeds, message, values));
+  }
+  return best;
+}
+
+ChosenSeeds choose(const Model& model, size_t count) {
+  const auto weighted = WeightedGraph::of(model, {});
+  SetSampler sampler(*weighted, {});
+  const Vec<NodeId> candidates = nodes_from(0, model);
+  return choose_seeds(sampler, {{count, candidates}});
+}
+
+Ranking measure(const Model& model, const Vec<NodeId>& picks, double tolerance, uint64_t random_seed = 0) {
+  const auto weighted = WeightedGraph::of(model, {});
+  SetSampler sampler(*weighted, {});
+  return measure_ranking(sampler, {{}, picks, tolerance, random_seed});
+}
+
+TEST(Reach, MatchesEnumeration) {
+  constexpr double kRuns = 20000;
+  for (uint64_t seed = 0; seed < 30; ++seed) {
+    const Model model = random_model(seed, diffusion_of(seed));
+    const Vec<NodeId> seeds{1, 4};
+    const Vec<uint32_t> counts = count_reach(*WeightedGraph::of(model, {0, 2}), seeds, kRuns, seed);
+    const std::vector<double> exact = exact_reach(model, seeds, {0, 2});
+    for (NodeId node = 0; node < exact.size(); ++node) {
+      const double deviation = std::sqrt(std::abs(exact[node] * (1 - exact[node])) / kRuns);
+      EXPECT_NEAR(counts[node] / kRuns, exact[node], 4.5 * deviation + 1e-9) << seed;
+    }
+  }
+}
+
+// Covers few picks, many picks, a sum of Poisson variables and coins, each with even and uneven weights.
+TEST(SetSampler, DrawsEachEdgeOfAHubAtItsWeight) {
+  constexpr uint32_t kSources = 60;
+  constexpr double kSets = 40000;
+  for (const double scale : {0.001, 0.03, 0.12, 0.4, 0.9, 1.0}) {
+    for (const bool is_even : {true, false}) {
+      std::vector<TestEdge> edges;
+      for (NodeId source = 1; source <= kSources; ++source)
+        edges.push_back({source, 0, is_even ? scale : scale * (source % 4) / 3});
+      const Model model = make_model(kSources + 1, edges);
+      const WeightedGraph weighted(model.graph, kIc, is_even, [&](NodeId, Vec<double>& out) { out = model.base; });
+      SetSampler sampler(weighted, {});
+      std::vector<double> counts(kSources + 1);
+      sampler.draw({sampler.roots(), static_cast<uint64_t>(kSets), {}, 1, 10}, [&](const SetSearch& search) {
+        for (const NodeId node : search.members()) ++counts[node];
+      });
+      const double any = sampler.roots().sampled_value;
+      for (const TestEdge& edge : edges) {
+        const double share = edge.base / any;
+        EXPECT_NEAR(counts[edge.source] / kSets, share, 4.5 * std::sqrt(share * (1 - share) / kSets)) << scale;
+      }
+    }
+  }
+}
+
+TEST(Ranking, MatchesEnumerationOnEveryRow) {
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const Model model = random_model(seed, diffusion_of(seed));
+    const Vec<double> values = seed % 4 < 2 ? Vec<double>() : random_numbers(seed, 7);
+    const auto weighted = WeightedGraph::of(model, {1});
+    SetSampler sampler(*weighted, values);
+    Vec<NodeId> seeds = seed % 3 == 0 ? Vec<NodeId>{6} : Vec<NodeId>{};
+    const Vec<NodeId> picks{3, 0, 5};
+    // The small cap makes the estimator turn to cascades.
+    const Ranking ranking = measure_ranking(sampler, {seeds, picks, 0.02, seed, seed % 5 == 0 ? 2e5 : 1e8});
+    for (size_t rank = 1; rank <= picks.size(); ++rank) {
+      seeds.push_back(picks[rank - 1]);
+      const auto& [gain, spread, error] = ranking.rows[rank];
+      EXPECT_GE(gain, 0);
+      EXPECT_NEAR(spread, exact_value(model, seeds, {1}, values), 2.2 * error + 1e-5) << seed;
+    }
+    double own = 0;
+    for (const NodeId node : seeds) own += value_of(values, node);
+    const auto& last = ranking.rows.back();
+    EXPECT_TRUE(ranking.capped || last.error <= std::max(0.02 * (last.spread - own), 0.01));
+  }
+}
+
+TEST(Ranking, SeesARareLargeCascade) {
+  constexpr NodeId kFans = 20000;
+  std::vector<TestEdge> edges{{0, 101, 0.005}};
+  for (NodeId leaf = 1; leaf <= 100; ++leaf) edges.push_back({0, leaf, 0.5});
+  for (NodeId fan = 102; fan < 102 + kFans; ++fan) edges.push_back({101, fan, 1});
+  const Model model = make_model(102 + kFans, edges, {WeightScheme::kGiven, kIc});
+  int covered = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    const Ranking::Row row = measure(model, {0}, 0.1, seed).rows.back();
+    covered += std::abs(row.spread - 151.005) <= row.error ? 1 : 0;
+  }
+  EXPECT_GE(covered, 17);
+}
+
+TEST(ChooseSeeds, MeetsItsGuaranteeAgainstTheExhaustiveOptimum) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    const Model model = random_model(seed, diffusion_of(seed), 7, 9);
+    const Vec<double> values = seed % 3 == 0 ? random_numbers(seed, 7) : Vec<double>();
+    const Vec<double> costs = seed % 5 < 2 ? random_numbers(~seed, 7) : Vec<double>();
+    const Vec<NodeId> given = seed % 7 < 2 ? Vec<NodeId>{0} : Vec<NodeId>{};
+    const Vec<NodeId> candidates = nodes_from(1, model);
+    const SeedRequest request{
+        {seed % 5 == 0 ? 6 : 1 + seed % 3, candidates, costs, costs.empty() ? 0.0 : 3.0}, given, 0.01, seed};
+    const auto weighted = WeightedGraph::of(model, {2, 3});
+    SetSampler sampler(*weighted, values);
+    const ChosenSeeds chosen = choose_seeds(sampler, request);
+
+    Vec<NodeId> seeds = given;
+    double cost = 0;
+    for (const NodeId node : chosen.nodes) {
+      seeds.push_back(node);
+      cost += costs.empty() ? 0 : costs[node];
+    }
+    EXPECT_LE(cost, request.limits.budget);
+    EXPECT_LE(chosen.nodes.size(), request.limits.count);
+    EXPECT_FALSE(chosen.capped);
+    EXPECT_GE(chosen.guarantee, (1 - std::exp(-1)) / (costs.empty() ? 1 : 2) - 0.01) << seed;
+    EXPECT_GE(exact_value(model, seeds, {2, 3}, values) + 1e-6,
+              chosen.guarantee * best_value(model, request, {2, 3}, values))
+        << seed;
+  }
+}
+
+// The shortlist has to be drawn up again, because the first pick takes the gain of everything on it.
+TEST(Greedy, PicksWhatPlainGreedyPicksOnTheSameSample) {
+  for (uint64_t seed = 0; seed < 4; ++seed) {
+    const Model model = random_model(seed, diffusion_of(seed), 400, 2400);
+    const auto weighted = WeightedGraph::of(model, {});
+    SetSampler sampler(*weighted, {});
+    SetSample sample(sampler, {}, seed);
+    sample.grow_to(600);
+    std::map<uint32_t, std::vector<NodeId>> sets;
+    for (const SetSample::Block& block : sample.blocks()) {
+      for (size_t entry = 0; entry < block.sets.size(); ++entry)
+        sets[block.first_set + block.sets[entry]].push_back(block.members[entry]);
+    }
+    const Vec<NodeId> candidates = nodes_from(0, model);
+    std::vector<NodeId> picked;
+    for (const Offer& pick : Greedy({8, candidates}).cover(sample, {}).picks) {
+      std::vector<double> gains(candidates.size());
+      for (const auto& [number, members] : sets) {
+        for (const NodeId node : members) ++gains[node];
+      }
+      for (const NodeId node : candidates)
+        gains[node] = sampler.unsampled_value({&node, 1}) + sample.unit() * gains[node];
+      for (const NodeId node : picked) gains[node] = -1;
+      ASSERT_EQ(pick.node, std::ranges::max_element(gains) - gains.begin());
+      picked.push_back(pick.node);
+      std::erase_if(sets, [&](const auto& set) { return std::ranges::count(set.second, pick.node) > 0; });
+    }
+    EXPECT_EQ(picked.size(), 8);
+  }
+}
+
+TEST(ChooseSeeds, FindsEveryGiantComponent) {
+  constexpr NodeId kSize = 400;
+  std::vector<TestEdge> edges;
+  for (NodeId node = 0; node < 3 * kSize; ++node) edges.push_back({node, node / kSize * kSize + (node + 1) % kSize, 1});
+  for (NodeId leaf = 1; leaf <= 30; ++leaf) edges.push_back({3 * kSize, 3 * kSize + leaf, 1});
+  const Model model = make_model(3 * kSize + 100, edges, {WeightScheme::kGiven, kIc});
+  const ChosenSeeds chosen = choose(model, 4);
+  EXPECT_GE(chosen.guarantee, 0.622);
+  const Ranking::Row last = measure(model, chosen.nodes, 0.01).rows.back();
+  EXPECT_NEAR(last.spread, 3 * kSize + 31, 2 * last.error + 1e-9);
+}
+
+TEST(ChooseSeeds, TakesTheHeadOfAChainOfAMillionNodes) {
+  constexpr NodeId kNodes = 1'000'000;
+  std::vector<TestEdge> edges;
+  for (NodeId node = 1; node < kNodes; ++node) edges.push_back({node - 1, node, 1});
+  const Model model = make_model(kNodes, edges);
+  const ChosenSeeds chosen = choose(model, 1);
+  EXPECT_EQ(chosen.nodes, Vec<NodeId>{0});
+  EXPECT_GE(chosen.guarantee, 0.622);
+  EXPECT_NEAR(measure(model, chosen.nodes, 0.05).rows.back().spread, kNodes, 1e-3);
+}
+
+TEST(ChooseSeeds, GivesTheSameAnswerOnAnyNumberOfThreads) {
+  const Model model = random_model(3, kIc, 1500, 5000);
+  const auto answer = [&](unsigned threads) {
+    host.threads = threads;
+    const ChosenSeeds chosen = choose(model, 10);
+    const Ranking::Row last = measure(model, chosen.nodes, 0.02).rows.back();
+    return std::tuple(chosen.nodes, chosen.guarantee, last.spread, last.error);
+  };
+  const auto on_three = answer(3);
+  EXPECT_EQ(on_three, answer(1));
+}
+
+TEST(Plan, FindsSeedsThatAreGoodOnlyWithTheRightFeature) {
+  // Node 0 reaches three nodes whatever the message. Node 10 reaches nine, but only with feature 1.
+  std::vector<TestEdge> edges{{0, 1, 0.8, 0.1}, {0, 2, 0.8, 0.1}, {0, 3, 0.8, 0.1}};
+  std::vector<std::pair<NodeId, FeatureId>> interests{{1, 0}, {2, 0}};
+  for (NodeId fan = 11; fan < 20; ++fan) {
+    edges.push_back({10, fan, 0.01, 0.9});
+    interests.emplace_back(fan, 1);
+  }
+  for (const Diffusion diffusion : {kIc, kLt}) {
+    const Model model = make_model(20, edges, {WeightScheme::kGiven, diffusion}, 2, interests);
+    const Vec<NodeId> candidates = nodes_from(0, model);
+    const Message features{0, 1};
+    const Plan plan = choose_plan({model, {}, {{1, candidates}}, {}, features, 1, {}});
+    EXPECT_EQ(plan.seeds, Vec<NodeId>{10});
+    EXPECT_EQ(plan.features, Message{1});
+  }
+}
+
+}  // namespace
+}  // namespace influence::tests
