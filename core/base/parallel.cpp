@@ -17,6 +17,13 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kProgressInterval = std::chrono::seconds(5);
 constexpr auto kPollInterval = std::chrono::milliseconds(2);
 
+// Waking a sleeping thread costs more than many gaps between parallel loops last, so a thread waits awake this long.
+template <class Condition>
+void wait_awake(const Condition& is_over) {
+  const auto deadline = Clock::now() + std::chrono::milliseconds(1);
+  while (!is_over() && Clock::now() < deadline) std::this_thread::yield();
+}
+
 // Unwinds a task after another one has failed.
 struct Stopped {};
 
@@ -98,6 +105,7 @@ class Team {
   void update(const Change& change) {
     const std::lock_guard lock(mutex_);
     change();
+    if (closing_ || next_ < count_) ++updates_;
     detail::workers_alerted = parking_ || failure_;
     changed_.notify_all();
   }
@@ -131,6 +139,10 @@ class Team {
       lock.lock();
       --busy_;
       changed_.notify_all();
+      const unsigned seen = updates_;
+      lock.unlock();
+      wait_awake([&] { return updates_ != seen; });
+      lock.lock();
     }
   }
 
@@ -159,6 +171,7 @@ class Team {
   }
 
   void await_workers() {
+    wait_awake([&] { return busy_ == 0; });
     std::unique_lock lock(mutex_);
     while (!changed_.wait_for(lock, kPollInterval, [&] { return busy_ == 0; })) {
       if (failure_) continue;
@@ -177,7 +190,8 @@ class Team {
   const std::function<void(size_t)>* task_ = nullptr;
   size_t count_ = 0;
   std::atomic<size_t> next_ = 0;
-  unsigned busy_ = 0;
+  std::atomic<unsigned> updates_ = 0;  // that an idle worker must act on
+  std::atomic<unsigned> busy_ = 0;
   unsigned parked_ = 0;
   bool parking_ = false;
   bool closing_ = false;

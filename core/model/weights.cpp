@@ -11,6 +11,7 @@ Weights::Weights(const Model& model) : model_(&model), traits_(model.graph.node_
   if (model.diffusion == Diffusion::kLinearThreshold && model.link == Link::kLinear && !model.base.empty()) {
     totals_.resize(traits_.size());
   }
+  if (model.link == Link::kSigmoid && !model.base.empty()) shares_.resize(traits_.size());
   parallel_ranges(traits_.size(), kNodesPerTask, [&](size_t begin, size_t end) {
     for (size_t node = begin; node < end; ++node) describe(static_cast<NodeId>(node));
   });
@@ -33,6 +34,7 @@ void Weights::describe(NodeId node) {
   const bool can_rise = model.link == Link::kSigmoid ? model.graph.in_degree(node) > 0 : totals.boost > 0;
   traits_[node] = (uniform ? kUniform : 0) | (can_rise && model.interests.length(node) > 0 ? kResponds : 0);
   if (!totals_.empty()) totals_[node] = totals;
+  if (!shares_.empty() && first < end) shares_[node] = model.base[first];
 }
 
 double Weights::raw_total(NodeId node, double match) const {
@@ -56,7 +58,10 @@ Weights::Into Weights::at_most(NodeId node, double low, double high) const {
     into.is_sigmoid_ = true;
     into.factor_ = model.full_match_factor;
     into.match_ = high == 0 ? 0 : high / model.interests.length(node);
-    if (model.base.empty()) into.scale_ *= sigmoid_share(model.sigmoid_share, into.factor_, into.match_);
+    if ((traits_[node] & kUniform) != 0) {
+      into.scale_ *= sigmoid_share(shares_.empty() ? model.sigmoid_share : shares_[node], into.factor_, into.match_);
+      return into;
+    }
   } else if (!model.base.empty()) {
     into.match_ = high;
     into.boost_ = model.boost.empty() ? nullptr : model.boost.data();

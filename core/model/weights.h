@@ -76,6 +76,7 @@ class Weights {
   const Model* model_;
   Vec<uint8_t> traits_;
   bool responds_anywhere_ = false;
+  Vec<double> shares_;  // the sigmoid's x of the first edge, which spares a cache miss
   Vec<Totals> totals_;  // only where weights may need rescaling
 };
 

@@ -212,7 +212,7 @@ const Vec<double>& MeanField::scores(const Message& message) {
     while (++sweeps < kMostSweeps && sweep_forward() > kSettled) {
     }
   } while (grow() && sweeps < kMostSweeps);
-  for (int sweep = 0; sweep < sweeps; ++sweep) sweep_backward();
+  for (int sweep = std::max(1, sweeps - 1); sweep > 0; --sweep) sweep_backward();
   score();
   return scores_;
 }

@@ -33,7 +33,7 @@ inline void PathWalker::pop() {
 
 // The row's edges that lead to a node on the path.
 template <class Visit>
-void PathWalker::for_each_edge_back(const PathNode& source, const PathRow& row, const Visit& visit) {
+inline void PathWalker::for_each_edge_back(const PathNode& source, const PathRow& row, const Visit& visit) {
   if (!row.targets.may_meet(path_.back().visited)) return;
   if (row.edges.size() <= kShortRow + 2 * path_.size()) {
     for (const PathEdge& edge : row.edges) {
@@ -62,7 +62,7 @@ void PathWalker::walk(const Job& job, Span<PathEdge> first_edges) {
     }
     const PathEdge& edge = *frame.next++;
     const double prefix = frame.probability;
-    if (on_path_[edge.target->index] != 0) continue;
+    if (prefix * std::max(edge.weight, edge.raised) < eta_ || on_path_[edge.target->index] != 0) continue;
     if (edge.target->features.may_meet(job.wanted_sketch)) deviate_at(edge, prefix);
     if (prefix * edge.weight >= eta_) enter(*edge.target, prefix * edge.weight);
   }
@@ -115,6 +115,33 @@ void PathWalker::deviate_at(const PathEdge& edge, double prefix) {
   }
 }
 
+// Counts the steps out of a path's last node, and puts the node on the path if one of them may be extended.
+[[gnu::always_inline]] inline void PathWalker::settle(PathNode& node, double probability, double with_feature,
+                                                      FeatureId feature, Sum& sum) {
+  const PathRow& row = graph_.row(node);
+  if (row.edges.empty()) return;
+  const double change = with_feature - probability;
+  if (job_->may_bound && change >= 0 && row.is_costly) {
+    double total = row.total + row.most_gained;
+    if (row.edges.size() <= kShortRow) {
+      for_each_edge_back(node, row, [&](const PathEdge& edge) { total -= edge.weight * edge.target->value; });
+    }
+    sum.deviation += change * total;
+    sum.is_bound = true;
+  } else {
+    if (feature == kNoOther) {
+      for (const PathEdge& edge : row.edges) mark_interests(*edge.target);
+    }
+    const bool is_touched = feature != kNoOther && row.features.may_have(feature);
+    double total = is_touched ? total_with(node, row, feature) : row.total;
+    for_each_edge_back(node, row, [&](const PathEdge& edge) {
+      total -= (is_touched ? graph_.weight_with(edge, feature) : edge.weight) * edge.target->value;
+    });
+    sum.deviation += change * total;
+  }
+  if (std::max(probability, with_feature) * row.ceiling >= eta_) push(node, row, probability, with_feature);
+}
+
 PathWalker::Sum PathWalker::deviation(PathNode& root, double probability, double with_feature, FeatureId feature) {
   Sum sum;
   const size_t depth = path_.size();
@@ -127,10 +154,8 @@ PathWalker::Sum PathWalker::deviation(PathNode& root, double probability, double
       continue;
     }
     const PathEdge& edge = *frame.next++;
-    if (feature == kNoOther &&
-        std::max(frame.probability, frame.with_feature) * std::max(edge.weight, edge.raised) >= eta_) {
-      mark_interests(*edge.target);
-    }
+    if (std::max(frame.probability, frame.with_feature) * std::max(edge.weight, edge.raised) < eta_) continue;
+    if (feature == kNoOther) mark_interests(*edge.target);
     probability = extended(frame.probability * edge.weight);
     with_feature =
         extended(frame.with_feature * (feature == kNoOther ? edge.weight : graph_.weight_with(edge, feature)));
@@ -139,31 +164,6 @@ PathWalker::Sum PathWalker::deviation(PathNode& root, double probability, double
     }
   }
   return sum;
-}
-
-// Counts the steps out of a path's last node, and puts the node on the path if one of them may be extended.
-inline void PathWalker::settle(PathNode& node, double probability, double with_feature, FeatureId feature, Sum& sum) {
-  const PathRow& row = graph_.row(node);
-  if (row.edges.empty()) return;
-  const double change = with_feature - probability;
-  if (job_->may_bound && change >= 0 && row.is_costly) {
-    double total = row.total + row.most_gained;
-    if (row.edges.size() <= kShortRow) {
-      for_each_edge_back(node, row, [&](const PathEdge& edge) { total -= edge.weight * edge.target->value; });
-    }
-    sum.deviation += change * total;
-    sum.is_bound = true;
-  } else {
-    for (size_t place = 0; feature == kNoOther && place < row.edges.size(); ++place)
-      mark_interests(*row.edges[place].target);
-    const bool is_touched = feature != kNoOther && row.features.may_have(feature);
-    double total = is_touched ? total_with(node, row, feature) : row.total;
-    for_each_edge_back(node, row, [&](const PathEdge& edge) {
-      total -= (is_touched ? graph_.weight_with(edge, feature) : edge.weight) * edge.target->value;
-    });
-    sum.deviation += change * total;
-  }
-  if (std::max(probability, with_feature) * row.ceiling >= eta_) push(node, row, probability, with_feature);
 }
 
 double PathWalker::total_with(const PathNode& node, const PathRow& row, FeatureId feature) {
