@@ -73,6 +73,7 @@ void check_model(const Model& model) {
   const uint32_t nodes = model.nodes.size();
   const uint32_t features = model.features.size();
   check_sets(model.graph.sources, nodes, nodes, "edges");
+  require(model.graph.edge_count() > 0, "edges");
   for (NodeId node = 0; node < nodes; ++node)
     require(std::ranges::count(model.graph.sources[node], node) == 0, "edges");
   check_sets(model.interests, nodes, features, "interests");

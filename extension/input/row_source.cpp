@@ -46,6 +46,7 @@ RowSource::RowSource(const Call& call, const char* argument, std::vector<Column>
     : argument_(argument), columns_(std::move(columns)) {
   const std::string text = call.text(argument);
   std::vector<std::string> found;
+  std::vector<Oid> types;
   run([&] {
     parse(text);
     const std::string everything = "SELECT * FROM " + from_;
@@ -55,9 +56,10 @@ RowSource::RowSource(const Call& call, const char* argument, std::vector<Column>
     });
     for (int column = 0; column < description->natts; ++column) {
       found.push_back(pg_string([&] { return NameStr(TupleDescAttr(description, column)->attname); }));
+      types.push_back(TupleDescAttr(description, column)->atttypid);
     }
   });
-  find_columns(found);
+  find_columns(found, types);
 }
 
 void RowSource::parse(const std::string& text) {
@@ -83,7 +85,7 @@ void RowSource::parse(const std::string& text) {
   from_ = "(" + description_ + "\n) AS source";
 }
 
-void RowSource::find_columns(const std::vector<std::string>& found) {
+void RowSource::find_columns(const std::vector<std::string>& found, const std::vector<Oid>& types) {
   const auto fail = [&](Fault fault, const std::string& problem) {
     std::string listed;
     std::string example;
@@ -95,14 +97,27 @@ void RowSource::find_columns(const std::vector<std::string>& found) {
                 "Name the columns in a query: " + std::string(argument_) + " => 'SELECT " + example + " FROM " +
                     (relation_ == InvalidOid ? "..." : description_) + "'.");
   };
+  // In a table of (follower, followed, source), "source" means something else. So the two spellings do not mix.
+  const auto has_name = [&](const char* wanted) {
+    return std::ranges::any_of(found, [&](const std::string& name) { return names(name, wanted); });
+  };
+  const bool uses_other_names =
+      std::ranges::any_of(columns_, [&](const Column& column) { return has_name(column.other_name); });
   for (const Column& column : columns_) {
     std::string& match = source_columns_.emplace_back();
-    for (const std::string& name : found) {
-      if (!names(name, column.name) && !names(name, column.other_name)) continue;
+    Oid type = InvalidOid;
+    for (size_t index = 0; index < found.size(); ++index) {
+      if (!names(found[index], column.name) && !names(found[index], column.other_name)) continue;
       if (!match.empty()) fail(Fault::kAmbiguousColumn, "has more than one column for " + quote(column.name));
-      match = quoted_name(name);
+      match = quoted_name(found[index]);
+      type = types[index];
     }
     if (match.empty() && column.required) fail(Fault::kMissingColumn, "has no column " + quote(column.name));
+    if (uses_other_names && column.other_name != nullptr && !has_name(column.other_name)) {
+      fail(Fault::kAmbiguousColumn, "mixes " + quote(column.name) + " with another pair of names");
+    }
+    // Refuses a wrong type before any source is read. A vector is cast while it is read.
+    if (type != InvalidOid && column.kind != ValueKind::kVector) column.decoder(type, argument_);
   }
 }
 

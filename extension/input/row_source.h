@@ -30,7 +30,7 @@ class RowSource {
 
  private:
   void parse(const std::string& text);
-  void find_columns(const std::vector<std::string>& found);
+  void find_columns(const std::vector<std::string>& found, const std::vector<Oid>& types);
   void run(const std::function<void()>& body) const;
 
   const char* argument_;

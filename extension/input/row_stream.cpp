@@ -34,8 +34,7 @@ struct Receiver : DestReceiver {
       if (!present[column]) continue;
       const int position = static_cast<int>(decoders.size());
       if (position >= description->natts) throw std::logic_error("a query lacks a column");
-      decoders.emplace_back(ValueDecoder(columns[column].kind, TupleDescAttr(description, position)->atttypid,
-                                         "column " + quote(columns[column].name) + " of " + source_name),
+      decoders.emplace_back(columns[column].decoder(TupleDescAttr(description, position)->atttypid, source_name),
                             &row[column]);
     }
   }

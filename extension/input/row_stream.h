@@ -13,6 +13,10 @@ struct Column {
   ValueKind kind = ValueKind::kId;
   bool required = true;
   const char* other_name = nullptr;
+
+  ValueDecoder decoder(Oid type, const std::string& source_name) const {
+    return {kind, type, "column " + quote(name) + " of " + source_name};
+  }
 };
 
 // One value for each requested column, valid during the visit. A column that is absent is NULL.

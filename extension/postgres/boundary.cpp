@@ -77,7 +77,6 @@ struct Failure {
 
 bool run_catching(FunctionCallInfo fcinfo, Datum (*body)(FunctionCallInfo), Datum& result, Failure& failure) noexcept {
   try {
-    apply_settings();
     const CallScope scope;
     result = body(fcinfo);
     return true;
@@ -125,6 +124,8 @@ void detail::guarded(void (*action)(void*), void* closure) {
 
 Datum run_at_boundary(FunctionCallInfo fcinfo, Datum (*body)(FunctionCallInfo)) {
   MemoryContext outer_context = call_context;
+  // A source that calls us again must not change the thread count under the outer call's workers.
+  if (outer_context == nullptr) apply_settings();
   call_context = CurrentMemoryContext;
   Datum result = 0;
   Failure failure;

@@ -20,6 +20,7 @@ const char* shape_problem(Relation relation) {
       !has_column(description, 1, kBytesColumn, BYTEAOID)) {
     return "it has other columns";
   }
+  if (relation->rd_tableam != GetHeapamTableAmRoutine()) return "it is not a heap table";
   if (relation->trigdesc != nullptr) return "it has a trigger or a foreign key";
   if (relation->rd_rules != nullptr) return "it has a rule";
   if (relation->rd_rel->relrowsecurity) return "it has row security";

@@ -27,11 +27,24 @@ void execute(const std::string& command, std::optional<std::pair<int32, std::str
   });
 }
 
+// An older snapshot does not see the rows of a model made since, so DELETE would not raise this error.
+void require_current_snapshot(Oid oid) {
+  pg_call([] { PushActiveSnapshot(GetLatestSnapshot()); });
+  const bool is_empty = ModelTable(oid).empty();
+  pg_call([&] {
+    PopActiveSnapshot();
+    if (is_empty) return;
+    ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+            errmsg("another transaction stored this model after this one began"), errhint("Retry the transaction."));
+  });
+}
+
 std::string now_in_utc() {
   return pg_string([] {
     pg_tm time{};
     fsec_t fraction = 0;
     timestamp2tm(GetCurrentTimestamp(), nullptr, &time, &fraction, nullptr, nullptr);
+    time.tm_isdst = 0;  // or the zone is left out, and the text reads back as local time
     auto* text = static_cast<char*>(palloc(MAXDATELEN + 1));
     EncodeDateTime(&time, fraction, true, 0, nullptr, USE_XSD_DATES, text);
     return text;
@@ -90,10 +103,13 @@ void ModelWriter::open_or_create(Oid schema, const char* name) {
   const bool replace = call_.flag("replace");
   if (existing == InvalidOid) {
     execute("CREATE TABLE " + table_ + " (" + kChunkColumn + " integer PRIMARY KEY, " + kBytesColumn +
-            " pg_catalog.bytea NOT NULL); ALTER TABLE " + table_ + " ALTER " + kBytesColumn + " SET STORAGE EXTERNAL");
-  } else if (ModelTable table(existing); !replace && !table.empty()) {
-    check_same_sources(decode_summary(table.archive()));
+            " pg_catalog.bytea NOT NULL) USING heap; ALTER TABLE " + table_ + " ALTER " + kBytesColumn +
+            " SET STORAGE EXTERNAL");
+    return;
   }
+  ModelTable table(existing);
+  if (table.empty()) require_current_snapshot(existing);
+  if (!replace && !table.empty()) check_same_sources(decode_summary(table.archive()));
 }
 
 void ModelWriter::check_same_sources(const Summary& stored) const {
