@@ -40,6 +40,7 @@ install_privately() {
   DESTDIR=$server_root cmake --install "$build_dir" >/dev/null
   ((EUID != 0)) || chown -hR nobody:nogroup "$server_root"
   PATH=$directory:$PATH
+  export server_root server_bin
 }
 
 # Starts the server $1, with its socket in its data directory. Further arguments are lines for postgresql.conf.
@@ -49,6 +50,46 @@ start_server() {
   [[ -d $data ]] || as_server_user "$server_bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --no-locale -N >/dev/null
   printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$data'" "fsync = off" "$@" >>"$data/postgresql.conf"
   as_server_user "$server_bin/pg_ctl" -D "$data" -l "$data/log" -s -w start
+}
+
+stop_server() {
+  [[ ! -f $server_root/$1/postmaster.pid ]] || as_server_user "$server_bin/pg_ctl" -D "$server_root/$1" -s -m "${2:-fast}" stop
+}
+
+# Starts the server "standby", which follows the one that the PG* variables name.
+start_standby() {
+  rm -rf "${server_root:?}/standby"
+  as_server_user pg_basebackup -D "$server_root/standby" --write-recovery-conf --checkpoint=fast --no-sync
+  rm "$server_root"/standby/.s.PGSQL.*.lock
+  start_server standby
+}
+
+# Starts PgBouncer on loopback port $3. It lets the role $2 into the database $1, as by_session or by_transaction.
+start_pooler() {
+  echo "\"$2\" \"\"" >"$server_root/pooler.users"
+  cat >"$server_root/pooler.ini" <<EOF
+[databases]
+by_session = host=$PGHOST dbname=$1 pool_mode=session
+by_transaction = host=$PGHOST dbname=$1 pool_mode=transaction pool_size=1
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = $3
+unix_socket_dir =
+auth_type = trust
+auth_file = $server_root/pooler.users
+ignore_startup_parameters = extra_float_digits
+logfile = $server_root/pooler.log
+pidfile = $server_root/pooler.pid
+EOF
+  rm -f "$server_root/pooler.log"
+  as_server_user /usr/sbin/pgbouncer -q -d "$server_root/pooler.ini"
+  timeout 60 sh -c "until grep -qs 'process up' '$server_root/pooler.log'; do sleep 0.02; done"
+}
+
+stop_pooler() {
+  [[ -f $server_root/pooler.pid ]] || return 0
+  kill "$(<"$server_root/pooler.pid")"
+  timeout 60 sh -c "while [ -f '$server_root/pooler.pid' ]; do sleep 0.02; done"
 }
 
 # Starts the server "main" and points every client at it, whatever the caller's environment says.
@@ -62,9 +103,8 @@ start_main_server() {
 configured_pg_config=$PG_CONFIG
 
 remove_servers() {
-  local pid_file
-  for pid_file in "$server_root"/*/postmaster.pid; do
-    [[ -f $pid_file ]] && as_server_user "$server_bin/pg_ctl" -D "${pid_file%/*}" -s -m immediate stop
-  done
+  local data
+  stop_pooler
+  for data in "$server_root"/*; do stop_server "${data##*/}" immediate; done
   rm -rf "$server_root"
 }

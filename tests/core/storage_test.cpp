@@ -1,0 +1,139 @@
+// Ids, the text form of sets, and the stored form of models.
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "tests/core/tiny_models.h"
+#include "tests/fuzz/properties.h"
+
+namespace influence::tests {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+std::string random_text(Random& random, std::string_view alphabet, uint32_t longest) {
+  std::string text(random.below(longest + 1), ' ');
+  for (char& letter : text)
+    letter = alphabet.empty() ? static_cast<char>(random()) : alphabet[random.below(alphabet.size())];
+  return text;
+}
+
+TEST(Ids, OnlyThePlainSpellingOfAnIntegerIsThatInteger) {
+  Id::Buffer buffer;
+  for (const int64_t number : {int64_t{0}, int64_t{7}, int64_t{-7}, INT64_MIN, INT64_MAX}) {
+    EXPECT_EQ(Id::of(std::to_string(number), buffer), Id::of(number));
+  }
+  for (const char* text : {"", "-", "-0", "007", "-07", "+7", " 7", "7 ", "7.5", "1e3", "9223372036854775808"}) {
+    EXPECT_EQ(Id::of(text, buffer), (Id{true, 0, text}));
+  }
+}
+
+TEST(Ids, OnlyAUuidLosesItsCase) {
+  Id::Buffer buffer;
+  EXPECT_EQ(Id::of("A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", buffer).text, "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11");
+  for (const char* text : {"ABC", "G0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", "A0EEBC99_9C0B-4EF8-BB6D-6BB9BD380A11"}) {
+    EXPECT_EQ(Id::of(text, buffer).text, text);
+  }
+}
+
+TEST(Ids, TheCollectorAgreesWithAnOrderedSet) {
+  Random random(1);
+  Strings texts{std::string(100'000, 'x'), ""};
+  while (texts.size() < 5000) {
+    texts.push_back(random.below(2) == 0 ? random_text(random, "-0123", 5) : "prefix_" + random_text(random, "aé", 5));
+  }
+  IdCollector collector;
+  std::set<Id> expected;
+  std::vector<uint32_t> arrivals;
+  Id::Buffer buffer;
+  for (const std::string& text : texts) {
+    arrivals.push_back(collector.add(Id::of(text, buffer)));
+    expected.insert(Id::of(text, buffer));
+  }
+  const auto [dictionary, final_number] = collector.sorted();
+  ASSERT_EQ(dictionary.size(), expected.size());
+  uint32_t position = 0;
+  for (const Id& id : expected) EXPECT_EQ(dictionary.find(id), position++);
+  for (size_t row = 0; row < texts.size(); ++row) {
+    EXPECT_EQ(dictionary[final_number[arrivals[row]]].to_string(), texts[row]);
+  }
+  EXPECT_FALSE(dictionary.find(Id::of(4)));
+}
+
+TEST(Sets, ReadWhatToolsSend) {
+  for (const char* text : {"{1,2}", "[1, 2]", "(1, 2)", "1,2", " 1 ,\n2, ", "'1','2'", R"(["1", "2"])"}) {
+    EXPECT_EQ(parse_set(text), (Strings{"1", "2"})) << text;
+  }
+  for (const char* text : {"", " ", "{}", "[ ]"}) EXPECT_EQ(parse_set(text), Strings{}) << text;
+  EXPECT_EQ(parse_set(R"(hip hop, "a,\"b", 'it''s', rock'n'roll, "NULL", "")"),
+            (Strings{"hip hop", "a,\"b", "it's", "rock'n'roll", "NULL", ""}));
+}
+
+TEST(Sets, RefuseWhatIsMalformed) {
+  for (const char* text : {"{1", "1}", "1,,2", ",", "\"1", "'1' 2", "{{1},{2}}", "{1,NULL}", R"("1\")"}) {
+    EXPECT_THROW(parse_set(text), Error) << text;
+  }
+}
+
+TEST(Sets, AnyTextRoundTrips) {
+  Random random(2);
+  for (int trial = 0; trial < 5000; ++trial) {
+    const std::string text = random_text(random, R"(a1 ,,"'\{}[]())", 8);
+    ASSERT_TRUE(set_round_trips(text)) << text;
+  }
+}
+
+TEST(Codec, AModelComesBackTheSame) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    Model model = random_model(seed, static_cast<Diffusion>(seed % 2));
+    model.summary = {{"method", "given"}, {"empty", ""}};
+    model.trained_items.append({true, 0, "é"});
+    model.max_delay = 1e6;
+    const Model decoded = decode(encode(model));
+    EXPECT_EQ(plain_weights(decoded, {0, 2}), plain_weights(model, {0, 2}));
+    EXPECT_EQ(decoded.summary, model.summary);
+    EXPECT_EQ(decoded.max_delay, model.max_delay);
+    EXPECT_EQ(decoded.trained_items[0].text, "é");
+  }
+}
+
+TEST(Codec, ALongArraySpansChunks) {
+  Model model = make_model(2, {{0, 1, 0.5}});
+  const size_t chunks_before = encode(model).size();
+  const std::string long_id = std::string(kChunkBytes, 'a') + 'b';
+  model.trained_items.append({true, 0, long_id});
+  const Chunks chunks = encode(model);
+  EXPECT_EQ(chunks.size(), chunks_before + 2);
+  EXPECT_TRUE(decode(chunks).trained_items[0].text == long_id);
+}
+
+TEST(Codec, AnyAccidentIsNoticed) {
+  const Chunks chunks = encode(random_model(3, Diffusion::kLinearThreshold));
+  for (size_t chunk = 0; chunk < chunks.size(); ++chunk) {
+    Chunks damaged = chunks;
+    for (char& byte : damaged[chunk]) {
+      byte ^= 1;
+      EXPECT_THROW(decode(damaged), Error);
+      byte ^= 1;
+    }
+    damaged[chunk].pop_back();
+    EXPECT_THROW(decode(damaged), Error);
+    damaged.erase(damaged.begin() + static_cast<ptrdiff_t>(chunk));
+    EXPECT_THROW(decode(damaged), Error);
+  }
+}
+
+TEST(Codec, AModelWithoutEdgesIsRefused) { EXPECT_THROW(decode(encode(make_model(0, {}))), Error); }
+
+TEST(Codec, ForgedArraysAreRefusedOrSound) {
+  Random random(4);
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    const Chunks chunks = encode(random_model(seed, static_cast<Diffusion>(seed % 2)));
+    ASSERT_EQ(tamper(chunks, ""), chunks);
+    for (int trial = 0; trial < 200; ++trial)
+      ASSERT_TRUE(refused_or_sound(tamper(chunks, random_text(random, "", 11))));
+  }
+}
+
+}  // namespace
+}  // namespace influence::tests

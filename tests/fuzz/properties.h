@@ -1,0 +1,91 @@
+// What must hold for any bytes. libFuzzer searches for a counterexample, and the core's tests try a fixed sample.
+#pragma once
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "core/graph/id_set.h"
+#include "core/model/codec.h"
+#include "core/model/weights.h"
+
+namespace influence::tests {
+
+using Chunks = std::vector<std::string>;
+
+inline Chunks encode(const Model& model) {
+  Chunks chunks;
+  encode_model(model, [&](std::string_view chunk) { chunks.emplace_back(chunk); });
+  return chunks;
+}
+
+inline Model decode(const Chunks& chunks) {
+  return decode_model(ArchiveReader(chunks.size(), [&](size_t chunk) { return std::string_view(chunks[chunk]); }));
+}
+
+inline std::vector<std::string> parse_set(std::string_view text) {
+  std::vector<std::string> elements;
+  parse_id_set(text, [&](std::string_view element) { elements.emplace_back(element); });
+  return elements;
+}
+
+// Any text survives as an element, and a set that parses means the same once it is written again.
+inline bool set_round_trips(std::string_view text) {
+  const auto survives = [](const std::vector<std::string>& elements) {
+    std::string list;
+    for (const std::string& element : elements) append_to_id_set(list, {true, 0, element});
+    return parse_set(list) == elements && parse_set('{' + list + '}') == elements;
+  };
+  std::vector<std::string> elements{std::string(text)};
+  if (!survives(elements)) return false;
+  try {
+    elements = parse_set(text);
+  } catch (const Error& error) {
+    return error.fault() == Fault::kInvalidSyntax || error.fault() == Fault::kNullArgument;
+  }
+  return survives(elements);
+}
+
+// Applies `edits` to a model's arrays and stores them under valid checksums, as the table's owner could.
+// An edit is four bytes: the array, the kind of change, the position and the new byte.
+inline Chunks tamper(const Chunks& chunks, std::string_view edits) {
+  const ArchiveReader reader(chunks.size(), [&](size_t chunk) { return std::string_view(chunks[chunk]); });
+  std::vector<std::pair<std::string, Vec<char>>> arrays;
+  for (size_t at = sizeof(ArchiveHeader); at + sizeof(uint64_t) < chunks[0].size();
+       at += sizeof(ArchiveHeader::Section)) {
+    auto& [name, bytes] = arrays.emplace_back(&chunks[0][at], Vec<char>());
+    reader.read(name, bytes);
+  }
+  for (; edits.size() >= 4; edits.remove_prefix(4)) {
+    const auto byte = [&](size_t index) { return static_cast<uint8_t>(edits[index]); };
+    Vec<char>& bytes = arrays[byte(0) % arrays.size()].second;
+    if (byte(1) % 4 == 0 || bytes.empty()) {
+      bytes.resize(byte(2), edits[3]);
+    } else {
+      bytes[byte(2) % bytes.size()] = edits[3];
+    }
+  }
+  ArchiveWriter writer;
+  for (const auto& [name, bytes] : arrays) writer.add(name, bytes);
+  Chunks tampered;
+  writer.write([&](std::string_view chunk) { tampered.emplace_back(chunk); });
+  return tampered;
+}
+
+// The decoder refuses the chunks, or else gives a model with an edge, findable ids and weights that are probabilities.
+inline bool refused_or_sound(const Chunks& chunks) {
+  Model model;
+  try {
+    model = decode(chunks);
+  } catch (const Error& error) {
+    return error.fault() == Fault::kCorruptModel || error.fault() == Fault::kUnsupported;
+  }
+  bool sound = model.graph.edge_count() > 0 && model.derived<OutEdges>().values.size() == model.graph.edge_count();
+  for (NodeId node = 0; node < model.nodes.size(); ++node) sound = sound && model.nodes.find(model.nodes[node]) == node;
+  for (Message message; message.size() <= model.features.size(); message.push_back(message.size())) {
+    for (const double weight : effective_weights(model, message)) sound = sound && weight >= 0 && weight <= 1;
+  }
+  return sound;
+}
+
+}  // namespace influence::tests
