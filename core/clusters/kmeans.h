@@ -29,7 +29,7 @@ class Ruler {
   float origin_squares_ = 0;
 };
 
-// Greedy k-means++ (Arthur and Vassilvitskii, 2007): points that are far apart, of which any prefix is a good start.
+// Greedy k-means++: points that are far apart, of which any prefix is a good start.
 // Returns fewer than `count` if no other point is distinct from these.
 Vec<uint32_t> spread_out(const Points& points, uint32_t count, uint64_t seed);
 

@@ -4,7 +4,7 @@
 
 namespace influence {
 
-// The mean silhouette (Rousseeuw, 1987) of the first `probes` points, each measured against all the points. The
+// The mean silhouette of the first `probes` points, each measured against all the points. The
 // distances are worked out once, so that scoring a grouping only adds them up.
 class Silhouette {
  public:

@@ -4,7 +4,7 @@
 
 namespace influence {
 
-// A scale-free graph with many triangles (Holme and Kim, 2002), as each node's links to earlier nodes.
+// A Holme-Kim graph, scale-free and rich in triangles, as each node's links to earlier nodes.
 //
 // The first `links` nodes have none. Every later node links to `links` distinct nodes: the first in proportion to its
 // degree, and each of the others, with `triangle_probability`, to a neighbour of the latest node picked by degree, or

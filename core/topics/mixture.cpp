@@ -18,11 +18,11 @@ constexpr size_t kGroup = 4;
 [[gnu::always_inline]] inline Quad sum_lanes(const Floats (&totals)[kGroup]) {
   Quad halves[kGroup];
   for (size_t term = 0; term < kGroup; ++term) {
-    halves[term] = __builtin_shufflevector(totals[term], totals[term], 0, 1, 2, 3) +
-                   __builtin_shufflevector(totals[term], totals[term], 4, 5, 6, 7);
+    const Floats& lanes = totals[term];
+    halves[term] = Quad{lanes[0], lanes[1], lanes[2], lanes[3]} + Quad{lanes[4], lanes[5], lanes[6], lanes[7]};
   }
   const auto add_pairs = [](Quad left, Quad right) {
-    return __builtin_shufflevector(left, right, 0, 2, 4, 6) + __builtin_shufflevector(left, right, 1, 3, 5, 7);
+    return Quad{left[0], left[2], right[0], right[2]} + Quad{left[1], left[3], right[1], right[3]};
   };
   return add_pairs(add_pairs(halves[0], halves[1]), add_pairs(halves[2], halves[3]));
 }
