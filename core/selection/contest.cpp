@@ -7,6 +7,8 @@ namespace {
 
 // Past this much work in one call, the shortlist's order decides alone.
 constexpr double kWorkCap = 1e8;
+// The screen accounts for rare large cascades, so a heat measures them only where they could overturn it.
+constexpr double kNegligibleShare = 0.5;
 // Setting a heat up costs about this much, however small the graph.
 constexpr double kHeatOverhead = 200;
 
@@ -20,7 +22,7 @@ bool beats(const Samples& samples, size_t lane, size_t other) {
 }  // namespace
 
 Referee::Referee(const Campaign& campaign, const Precision& precision)
-    : terrain_(campaign),
+    : terrain_(campaign, kNegligibleShare),
       random_seed_(precision.random_seed),
       heat_work_(std::clamp(1200 / precision.tolerance, 1e4, 1e7)) {}
 

@@ -6,9 +6,10 @@ namespace influence {
 namespace {
 
 constexpr float kHope = 1.0F / 16;
-// The region holds this many times the edges that an average cascade touches, and at least kLeastArcs.
-constexpr double kRegionFactor = 24;
+// The region holds this many times the edges that an average cascade touches, within limits.
+constexpr double kRegionFactor = 8;
 constexpr double kLeastArcs = 8192;
+constexpr double kMostArcs = 2e6;
 constexpr int kMostSweeps = 40;
 // Sweeps end once the spread moves by less than this share.
 constexpr double kSettled = 0.01;
@@ -38,6 +39,7 @@ uint32_t MeanField::index_of(NodeId id) {
       .get(id,
            [&](const Slot& slot) {
              ids_.push_back(id);
+             degrees_.push_back(out_edges_.length(id));
              levels_.emplace_back();
              is_expanded_.push_back(0);
              for (Vec<float>* column : {&uniform_weight_, &active_, &inflow_, &worth_, &worth_if_hit_})
@@ -58,6 +60,9 @@ void MeanField::weigh_node(uint32_t node) {
     }
   }
   Levels& levels = levels_[node];
+  if (levels.match == match && levels.has_more == has_more) return;
+  levels.match = match;
+  levels.has_more = has_more;
   levels.now = weights_.into(id, match);
   levels.more = has_more ? weights_.into(id, match + usual_strength_) : levels.now;
   levels.less = match > 0 ? weights_.into(id, std::max(0.0, match - usual_strength_)) : levels.now;
@@ -89,7 +94,7 @@ void MeanField::expand(uint32_t node) {
 bool MeanField::grow() {
   const size_t arcs_before = arcs_.values.size();
   double touched = 0;
-  for (const uint32_t node : expanded_) touched += active_[node] * static_cast<float>(out_edges_.length(ids_[node]));
+  for (const uint32_t node : expanded_) touched += active_[node] * static_cast<float>(degrees_[node]);
   Vec<uint32_t> ready;
   for (float bar = 1; bar > 1e-7F; bar /= 2) {
     const auto is_ready = [&](uint32_t node) { return is_expanded_[node] == 0 && active_[node] >= bar; };
@@ -99,10 +104,10 @@ bool MeanField::grow() {
     }
     for (size_t next = 0; next < ready.size(); ++next) {
       const uint32_t node = ready[next];
-      const auto degree = static_cast<double>(out_edges_.length(ids_[node]));
-      const double room =
-          kLeastArcs + kRegionFactor * (touched + active_[node] * degree) - static_cast<double>(arcs_.values.size());
-      if (is_expanded_[node] != 0 || degree > room) continue;
+      const auto degree = static_cast<double>(degrees_[node]);
+      const double room = std::min(kMostArcs, kLeastArcs + kRegionFactor * (touched + active_[node] * degree)) -
+                          static_cast<double>(arcs_.values.size());
+      if (is_expanded_[node] != 0 || (degree > room && node >= campaign_.seeds.size())) continue;
       touched += active_[node] * degree;
       expand(node);
       for (const Arc& arc : arcs_[arcs_.count() - 1]) {
@@ -140,8 +145,16 @@ void MeanField::sweep_backward() {
     worth_[node] = std::min(1e30F, static_cast<float>(campaign_.value(ids_[node])) + downstream);
     worth_if_hit_[node] = worth_[node] * (is_threshold_ ? 1 : 1 - active_[node]);
   };
+  // Beyond the region, take each edge for an average one.
+  const auto add_step = [&](double sum, const Arc& arc) {
+    return sum + arc.weight * campaign_.value(ids_[arc.target]);
+  };
+  const size_t counted = std::min(arcs_.values.size(), static_cast<size_t>(kLeastArcs));
+  const auto usual_step = static_cast<float>(
+      std::accumulate(arcs_.values.end() - static_cast<ptrdiff_t>(counted), arcs_.values.end(), 0.0, add_step) /
+      static_cast<double>(counted + 1));
   for (uint32_t node = 0; node < ids_.size(); ++node) {
-    if (is_expanded_[node] == 0) set_worth(node, 0);
+    if (is_expanded_[node] == 0) set_worth(node, usual_step * static_cast<float>(degrees_[node]));
   }
   for (auto row = static_cast<uint32_t>(expanded_.size()); row-- > 0;) {
     checkpoint();

@@ -28,6 +28,8 @@ class MeanField {
   // The weights into a node now, with a feature more, and with one less.
   struct Levels {
     Weights::Into now, more, less;
+    double match = -1;
+    bool has_more = false;
   };
   struct Arc {
     uint32_t target;
@@ -54,6 +56,7 @@ class MeanField {
 
   // By index. The seeds come first.
   Vec<NodeId> ids_;
+  Vec<uint32_t> degrees_;
   Vec<Levels> levels_;
   Vec<float> uniform_weight_;  // negative where the edge makes a difference
   Vec<float> active_, inflow_, worth_, worth_if_hit_;

@@ -45,7 +45,7 @@ Vec<Gain> estimate_gains(const Campaign& campaign, const Message& message, Span<
     const Vec<double> first_order = MeanField(campaign, false).scores(message);
     for (const FeatureId feature : candidates) by_feature[feature].gain = first_order[feature];
   }
-  Terrain terrain(campaign);
+  Terrain terrain(campaign, precision.tolerance);
   const Vec<Gain> measured = sample_gains(terrain, message, sampled, 2 * work_for(precision), precision.random_seed);
   for (size_t index = 0; index < sampled.size(); ++index) by_feature[sampled[index]] = measured[index];
 
@@ -57,7 +57,7 @@ Vec<Gain> estimate_gains(const Campaign& campaign, const Message& message, Span<
 Message select_by_monte_carlo(const Campaign& campaign, const Message& message, Span<FeatureId> candidates, size_t k,
                               const Precision& precision) {
   k = std::min(k, candidates.size());
-  Terrain terrain(campaign);
+  Terrain terrain(campaign, precision.tolerance);
   Message grown = message;
   Message others(candidates.begin(), candidates.end());
   for (size_t rank = 0; rank < k; ++rank) {

@@ -67,7 +67,7 @@ class Search {
         if (place >= picks_.size() && is_chosen[place] != 0) exchange.in.push_back(all[place]);
       }
     } while (std::prev_permutation(is_chosen.begin(), is_chosen.end()));
-    adopt_best(exchanges, kFewCombinations);
+    adopt_best(exchanges, 8);
   }
 
  private:

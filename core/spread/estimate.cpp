@@ -62,7 +62,7 @@ Estimate estimate_spread(const Campaign& campaign, const Message& message, const
 }
 
 Vec<Estimate> estimate_messages(const Campaign& campaign, Span<Message> messages, const Precision& precision) {
-  Terrain terrain(campaign);
+  Terrain terrain(campaign, precision.tolerance / 4);
   const double seed_value = campaign.seed_value();
   const double groups = std::ceil(static_cast<double>(messages.size()) / kMostLanes);
   Vec<Estimate> estimates;
@@ -90,7 +90,7 @@ Vec<Estimate> estimate_ranking(const Campaign& campaign, const Message& base, Sp
   constexpr size_t kPicksPerGroup = kMostLanes - 1;
   // The last group's own figure for the total sets the allowed error, and may exceed the sum of the gains.
   constexpr double kSafeShare = 0.93;
-  Terrain terrain(campaign);
+  Terrain terrain(campaign, precision.tolerance / 4);
   const size_t groups = std::max<size_t>(1, (picks.size() + kPicksPerGroup - 1) / kPicksPerGroup);
   const auto reference = [](size_t group) { return group == 0 ? Samples::kNothing : 0; };
   const auto last_lane = [&](size_t group) { return std::min(kPicksPerGroup, picks.size() - group * kPicksPerGroup); };

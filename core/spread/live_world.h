@@ -12,6 +12,14 @@ namespace influence {
 
 inline double exponential(Random& random) { return boost::random::exponential_distribution<double>()(random); }
 
+// How many times larger than the cascade around it a potential must be to need special care.
+inline constexpr float kDwarfs = 32;
+
+// A row with many live edges is a large cascade by itself.
+inline float bar_for(const Proposals::Row& row, float bar) {
+  return std::max(bar, kDwarfs * static_cast<float>(row.length));
+}
+
 template <size_t Lanes>
 class LiveWorld {
  public:
@@ -32,10 +40,13 @@ class LiveWorld {
     }
   }
 
-  // Runs the cascade to its end, adding what it newly reaches to `draw`, times `weight`. Edges into nodes whose
-  // potential is above `bar` are left undecided, and their sources are added to `gated`.
-  void spread(const Proposals& proposals, float bar, double weight, Random& random, Draw<Lanes>& draw,
-              Vec<const Node*>& gated) {
+  size_t size() const { return reached_.size(); }
+
+  // Runs the cascade to its end, adding what it newly reaches to `draw`, times `weight`. Until it has
+  // `gated_until` nodes, edges into nodes whose potential is above `bar` are left undecided, and their sources are
+  // added to `gated`.
+  void spread(const Proposals& proposals, float bar, size_t gated_until, double weight, Random& random,
+              Draw<Lanes>& draw, Vec<const Node*>& gated) {
     // In stages over many hits, so that their cache misses overlap.
     constexpr size_t kHitsAtOnce = 64;
     while (revealed_ < reached_.size()) {
@@ -46,8 +57,9 @@ class LiveWorld {
         ++draw.work;
         if (row.length == 0) continue;
         draw.is_exact &= row.narrowest >= hazard(1);
-        if (row.peak_potential > bar) gated.push_back(&source);
-        scatter_hits(proposals, source, row, random);
+        const bool is_gated = reached_.size() < gated_until && row.peak_potential > bar_for(row, bar);
+        if (is_gated) gated.push_back(&source);
+        scatter_hits(proposals, {&source, &row, 0, 0, is_gated}, random);
       }
       for (const Hit& hit : hits_) proposals.prefetch_edge(*hit.row, hit.point);
       for (Hit& hit : hits_) {
@@ -60,7 +72,7 @@ class LiveWorld {
       for (const Hit& hit : hits_) {
         const OutEdge& edge = proposals.edge(hit.position);
         if (std::exchange(previous, hit.position) == hit.position) continue;
-        if (hit.row->peak_potential > bar && proposals.potential(edge.target) > bar) continue;
+        if (hit.is_gated && proposals.potential(edge.target) > bar_for(*hit.row, bar)) continue;
         ring(*hit.source, edge, hit.point - proposals.start(*hit.row, hit.position), weight, draw);
       }
     }
@@ -115,14 +127,17 @@ class LiveWorld {
     const Proposals::Row* row;
     double point;
     uint32_t position;
+    bool is_gated;
   };
 
   // A Poisson process along the row. The first point on an edge is when its clock rings.
-  void scatter_hits(const Proposals& proposals, const Node& source, const Proposals::Row& row, Random& random) {
+  void scatter_hits(const Proposals& proposals, Hit hit, Random& random) {
+    const Proposals::Row& row = *hit.row;
     const bool has_long_edges = row.length > row.end - row.begin;
     for (double point = exponential(random); point < row.length; point += exponential(random)) {
       checkpoint();
-      hits_.push_back({&source, &row, point, 0});
+      hit.point = point;
+      hits_.push_back(hit);
       proposals.prefetch_guide(row, point);
       if (has_long_edges) point = proposals.end(proposals.locate(row, point));
     }

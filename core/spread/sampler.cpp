@@ -9,7 +9,7 @@ namespace influence {
 class Sampler::Kernel {
  public:
   virtual ~Kernel() = default;
-  virtual void adapt_to(const Proposals& proposals, uint64_t random_seed) = 0;
+  virtual void adapt_to(const Proposals& proposals, double negligible, uint64_t random_seed) = 0;
   // One draw for each random seed, at most kMostInterleaved.
   virtual void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds,
                     Draw<kMostLanes>* draws) = 0;
@@ -23,8 +23,8 @@ class LaneKernel final : public Sampler::Kernel {
   LaneKernel(const Terrain& terrain, const FeatureLanes& features)
       : campaign_(terrain.campaign()), mean_value_(terrain.mean_value()), weights_(campaign_, features) {}
 
-  void adapt_to(const Proposals& proposals, uint64_t random_seed) override {
-    if (!is_threshold()) strata_ = worlds().choose_strata(proposals, random_seed);
+  void adapt_to(const Proposals& proposals, double negligible, uint64_t random_seed) override {
+    if (!is_threshold()) strata_ = worlds().choose_strata(proposals, negligible, random_seed);
   }
 
   void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds, Draw<kMostLanes>* draws) override {
@@ -58,7 +58,7 @@ class LaneKernel final : public Sampler::Kernel {
 
 }  // namespace
 
-Terrain::Terrain(const Campaign& campaign) : campaign_(campaign) {
+Terrain::Terrain(const Campaign& campaign, double negligible) : campaign_(campaign), negligible_(negligible) {
   const Span<double> values = campaign.values;
   const double total = std::accumulate(values.begin(), values.end(), 0.0);
   if (total > 0) mean_value_ = total / static_cast<double>(values.size());
@@ -103,7 +103,7 @@ bool Sampler::prepare_for(double work) {
   } else {
     return false;
   }
-  kernel_->adapt_to(*proposals_, substream(random_seed_, draws_++));
+  kernel_->adapt_to(*proposals_, terrain_.negligible(), substream(random_seed_, draws_++));
   return true;
 }
 

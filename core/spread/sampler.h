@@ -8,15 +8,18 @@ namespace influence {
 // What all samplers of one campaign share.
 class Terrain {
  public:
-  explicit Terrain(const Campaign& campaign);
+  // Rare large cascades get special care unless they add less than the `negligible` share of the spread.
+  Terrain(const Campaign& campaign, double negligible);
 
   const Campaign& campaign() const { return campaign_; }
+  double negligible() const { return negligible_; }
   double mean_value() const { return mean_value_; }
   // A table that serves any message.
   const Proposals& general_proposals();
 
  private:
   Campaign campaign_;
+  double negligible_;
   double mean_value_ = 1;
   std::optional<Proposals> valued_proposals_;
 };
