@@ -15,6 +15,7 @@ Arcs::Arcs(const WeightedGraph& weighted) : share_draws_(weighted.is_threshold()
       for (size_t index = 0; index < weights.size(); ++index) {
         const uint32_t low = to_draw(before);
         add(graph.sources[target][index], Arc{target, low, to_draw(before + weights[index]) - low});
+        are_certain_ = are_certain_ && (weights[index] == 0 || weights[index] == 1);
         if (share_draws_) before += weights[index];
       }
     }
@@ -39,37 +40,52 @@ void Cascade::seed(NodeId node) {
   order_[size_++] = {node, node};
 }
 
-// Without a branch on chance: every target is written, and the count moves on only for those that stay.
+// Spends the active nodes before `end`. No branch depends on chance: every target is written, and the count moves on
+// only for those that stay.
 template <bool kShareDraws>
-void Cascade::try_edges(NodeId source) {
-  const uint32_t end = arcs_.end(source);
-  const uint64_t world = world_;
-  make_room(arcs_.length(source));
+void Cascade::try_edges(size_t end) {
   const Arc* arcs = arcs_.values.data();
+  size_t edges = 0;
+  for (size_t index = spent_; index < end; ++index) {
+    edges += arcs_.length(order_[index].node);
+    __builtin_prefetch(arcs + arcs_.begin(order_[index].node));
+  }
+  make_room(edges);
+  edges_tried_ += edges;
+
+  const uint64_t world = world_;
+  const uint32_t* offsets = arcs_.offsets.data();
   Activation* const first = order_.data() + size_;
   Activation* last = first;
-  for (uint32_t position = arcs_.begin(source); position < end; ++position) {
-    last->node = arcs[position].target;
-    last += Arcs::is_live<kShareDraws>(world, position, arcs[position]);
+  for (const Activation& spender : active().subspan(spent_, end - spent_)) {
+    const NodeId source = spender.node;
+    for (size_t position = offsets[source], stop = offsets[source + 1]; position < stop; ++position) {
+      const Arc arc = arcs[position];
+      *last = {arc.target, source};
+      last += Arcs::is_live<kShareDraws>(world, position, arc);
+    }
   }
+  spent_ = end;
+
+  uint8_t* is_active = is_active_.data();
   Activation* kept = first;
   for (const Activation* reached = first; reached < last; ++reached) {
-    const NodeId node = reached->node;
-    *kept = {node, source};
-    kept += is_active_[node] == 0;
-    is_active_[node] = 1;
-    __builtin_prefetch(arcs + arcs_.begin(node));
+    const Activation activation = *reached;
+    *kept = activation;
+    kept += is_active[activation.node] == 0;
+    is_active[activation.node] = 1;
   }
   size_ += kept - first;
-  edges_tried_ += arcs_.length(source);
 }
 
 bool Cascade::step() {
+  constexpr size_t kNodesAtOnce = 128;
   const size_t end = size_;
   if (spent_ == end) return false;
-  for (; spent_ < end; ++spent_) {
+  while (spent_ < end) {
     checkpoint();
-    arcs_.share_draws() ? try_edges<true>(order_[spent_].node) : try_edges<false>(order_[spent_].node);
+    const size_t stop = std::min(end, spent_ + kNodesAtOnce);
+    arcs_.share_draws() ? try_edges<true>(stop) : try_edges<false>(stop);
   }
   return true;
 }

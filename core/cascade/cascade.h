@@ -23,10 +23,15 @@ class Arcs : public Lists<Arc> {
   explicit Arcs(const WeightedGraph& weighted);
 
   bool share_draws() const { return share_draws_; }
+  // Whether all worlds are alike.
+  bool are_certain() const { return are_certain_; }
 
   template <bool kShareDraws>
-  static bool is_live(uint64_t world, uint32_t position, const Arc& arc) {
-    const uint64_t bits = scramble(world + kGoldenGamma * (kShareDraws ? arc.target : position));
+  static bool is_live(uint64_t world, size_t position, const Arc& arc) {
+    // The output function of wyrand, which takes one multiplication where `scramble` takes two.
+    const uint64_t state = world + 0xA0761D6478BD642F * (kShareDraws ? arc.target : position);
+    const __uint128_t product = static_cast<__uint128_t>(state) * (state ^ 0xE7037ED1A0B428DB);
+    const auto bits = static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
     return static_cast<uint32_t>(bits >> (64 - kDrawBits)) - arc.low < arc.width;
   }
 
@@ -38,6 +43,7 @@ class Arcs : public Lists<Arc> {
  private:
   static constexpr int kDrawBits = 31;  // so that a weight of 1 fits
   bool share_draws_;
+  bool are_certain_ = true;
 };
 
 class Cascade {
@@ -70,7 +76,7 @@ class Cascade {
 
  private:
   template <bool kShareDraws>
-  void try_edges(NodeId source);
+  void try_edges(size_t end);
   void make_room(size_t more);
 
   const Arcs& arcs_;

@@ -12,6 +12,15 @@ struct LatestMessage {
   mutable std::shared_ptr<const WeightedGraph> weighted;
 };
 
+bool has_even_weights(const Model& model) {
+  const auto& weights = model.derived<Weights>();
+  for (NodeId node = 0; node < model.graph.node_count() && !model.base.empty(); ++node) {
+    checkpoint();
+    if (!weights.into(node, 0).is_uniform()) return false;
+  }
+  return true;
+}
+
 WeightedGraph::WeightsInto message_weights(const Model& model, const Message& message) {
   return [&graph = model.graph, &weights = model.derived<Weights>(),
           match = message.empty() ? Vec<double>() : match_nodes(model, message)](NodeId node, Vec<double>& out) {
@@ -34,7 +43,7 @@ std::shared_ptr<const WeightedGraph> WeightedGraph::of(const Model& model, const
   if (!latest.weighted || latest.message != message) {
     latest.weighted.reset();
     latest.message = message;
-    latest.weighted = std::make_shared<const WeightedGraph>(model.graph, model.diffusion, model.base.empty(),
+    latest.weighted = std::make_shared<const WeightedGraph>(model.graph, model.diffusion, has_even_weights(model),
                                                             message_weights(model, message));
   }
   return latest.weighted;

@@ -17,8 +17,17 @@ NodeId draw_root(const Roots& roots, double place) {
 }  // namespace
 
 SetSampler::SetSampler(const WeightedGraph& weighted, Span<double> values)
-    : weighted_(weighted), live_(weighted.table<LiveEdges>()), values_(values) {
+    : weighted_(weighted),
+      live_(weighted.table<LiveEdges>()),
+      values_(values),
+      total_value_(values.empty() ? weighted.node_count() : std::reduce(values.begin(), values.end())) {
   if (!values.empty()) valued_roots_.emplace(live_, values);
+}
+
+double SetSampler::value(Span<NodeId> nodes) const {
+  double total = 0;
+  for (const NodeId node : nodes) total += value_of(values_, node);
+  return total;
 }
 
 double SetSampler::unsampled_value(Span<NodeId> nodes) const {

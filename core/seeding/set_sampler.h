@@ -15,6 +15,8 @@ class SetSampler {
   const LiveEdges& live() const { return live_; }
   Span<double> values() const { return values_; }
   const Roots& roots() const { return valued_roots_ ? *valued_roots_ : weighted_.table<Roots>(); }
+  double total_value() const { return total_value_; }
+  double value(Span<NodeId> nodes) const;
   double unsampled_value(Span<NodeId> nodes) const;
 
   struct Request {
@@ -36,6 +38,7 @@ class SetSampler {
   const WeightedGraph& weighted_;
   const LiveEdges& live_;
   Span<double> values_;
+  double total_value_;
   std::optional<Roots> valued_roots_;
   PerWorker<SetSearch> searches_;
   double work_ = 0;
