@@ -30,6 +30,8 @@ Proposals::Proposals(const Model& model, Span<double> values, Span<double> low, 
     for (size_t node = 0; node < least.size(); ++node) potential_[node] = std::sqrt(potential_[node] * least[node]);
   }
 
+  for (const float potential : potential_) peak_potential_ = std::max(peak_potential_, potential);
+
   const Vec<double> bounds = edge_weights<double>(model, low, high);
   const bool is_threshold = model.diffusion == Diffusion::kLinearThreshold;
   rows_.resize(out_edges_.count());

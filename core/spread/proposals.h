@@ -62,11 +62,14 @@ class Proposals {
   // In units of the mean value of a node.
   float potential(NodeId node) const { return potential_[node]; }
 
+  float peak_potential() const { return peak_potential_; }
+
  private:
   void lay_out(NodeId node, Span<double> bounds, bool is_threshold);
 
   const OutEdges& out_edges_;
   Vec<float> potential_;
+  float peak_potential_ = 0;
   Vec<Row> rows_;
   Vec<double> ends_;
   Vec<uint32_t> guides_;  // for each cell, the first edge that reaches into it

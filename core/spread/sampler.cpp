@@ -13,6 +13,8 @@ class Sampler::Kernel {
   // One draw for each random seed, at most kMostInterleaved.
   virtual void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds,
                     Draw<kMostLanes>* draws) = 0;
+
+  Strata strata;
 };
 
 namespace {
@@ -24,7 +26,7 @@ class LaneKernel final : public Sampler::Kernel {
       : campaign_(terrain.campaign()), mean_value_(terrain.mean_value()), weights_(campaign_, features) {}
 
   void adapt_to(const Proposals& proposals, double negligible, uint64_t random_seed) override {
-    if (!is_threshold()) strata_ = worlds().choose_strata(proposals, negligible, random_seed);
+    if (!is_threshold()) strata = worlds().choose_strata(proposals, negligible, random_seed);
   }
 
   void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds, Draw<kMostLanes>* draws) override {
@@ -36,7 +38,7 @@ class LaneKernel final : public Sampler::Kernel {
       vectorised([&] { paths.draw(proposals, kPathsPerEffort * effort, random_seeds, std::span(drawn).first(count)); });
     } else {
       for (size_t index = 0; index < count; ++index)
-        drawn[index] = worlds().draw(proposals, strata_, effort, random_seeds[index]);
+        drawn[index] = worlds().draw(proposals, strata, effort, random_seeds[index]);
     }
     for (size_t index = 0; index < count; ++index) {
       draws[index] = {{}, drawn[index].work + 1, drawn[index].is_exact};
@@ -53,7 +55,6 @@ class LaneKernel final : public Sampler::Kernel {
   LaneWeights<Lanes> weights_;
   PerWorker<PathSampler<Lanes>> paths_;
   PerWorker<WorldSampler<Lanes>> worlds_;
-  Strata strata_;
 };
 
 }  // namespace
@@ -120,7 +121,7 @@ void Sampler::extend(Samples& samples, size_t count) {
     kernel_->draw(*proposals_, samples.effort, Span<uint64_t>(random_seeds).subspan(begin, end - begin), &draws[begin]);
   });
   work_per_draw_ = static_cast<double>(draws.back().work);
-  samples.node_value = terrain_.mean_value();
+  samples.unseen = kernel_->strata.unseen / kernel_->strata.batch * terrain_.mean_value();
   for (const Draw<kMostLanes>& draw : draws) {
     std::ranges::copy(draw.beyond_seeds, samples.rows.emplace_back().begin());
     samples.work += static_cast<double>(draw.work);

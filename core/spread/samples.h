@@ -13,9 +13,9 @@ struct Samples {
   static constexpr size_t kNothing = kMostLanes;
 
   Vec<std::array<double, kMostLanes + 1>> rows;
-  double effort = 0;      // of each row
-  double work = 0;        // edges and nodes visited, by all rows
-  double node_value = 1;  // on average
+  double effort = 0;  // of each row
+  double work = 0;    // edges and nodes visited, by all rows
+  double unseen = 0;  // what one unit of effort may have missed
   bool is_exact = false;
 
   double mean(size_t lane, size_t minus = kNothing) const {
@@ -24,10 +24,9 @@ struct Samples {
     return total / static_cast<double>(rows.size());
   }
 
-  // The half-width of the 95% interval of `mean`. Even rows that all agree may have missed a rare node.
+  // The half-width of the 95% interval of `mean`. Even rows that all agree may have missed something rare.
   double error(size_t lane, size_t minus = kNothing) const {
-    return is_exact ? 0
-                    : std::hypot(scatter(lane, minus), 3 * node_value / (effort * static_cast<double>(rows.size())));
+    return is_exact ? 0 : std::hypot(scatter(lane, minus), unseen / (effort * static_cast<double>(rows.size())));
   }
 
   // The part of the error that shows in the rows.

@@ -14,6 +14,8 @@ namespace influence {
 struct Strata {
   float bar = std::numeric_limits<float>::infinity();  // the potential above which an edge's target makes it a gate
   uint32_t batch = 1;                                  // worlds for each one that is continued
+  // The size, in nodes, of what the samples may have missed: the way to a gate can be rare too.
+  double unseen = 3;
 };
 
 template <size_t Lanes>
@@ -32,6 +34,8 @@ class WorldSampler {
     const double typical = 1 + largest(plain.beyond_seeds) / plain_worlds / mean_value_;
     const auto bar = static_cast<float>(kDwarfs * typical);
 
+    if (proposals.peak_potential() <= bar) return {};
+
     Draw<Lanes> shut;
     HashMap<NodeId, double> promises;
     double promised = 0;
@@ -43,7 +47,8 @@ class WorldSampler {
         promised += known->second;
       }
     });
-    if (promised <= negligible * typical * shut_worlds) return {};
+    // Gates that no world met may still lie further on, and cost nothing until one does.
+    if (promised > 0 && promised <= negligible * typical * shut_worlds) return {.unseen = bar};
 
     Draw<Lanes> opened;
     double continued = 0;
@@ -54,7 +59,7 @@ class WorldSampler {
     });
     const double ratio =
         static_cast<double>(opened.work) / std::max(1.0, continued) * shut_worlds / static_cast<double>(shut.work);
-    return {bar, static_cast<uint32_t>(std::clamp(ratio, 1.0, kLargestBatch))};
+    return {bar, static_cast<uint32_t>(std::clamp(ratio, 1.0, kLargestBatch)), bar};
   }
 
   // The mean of `effort` batches.
