@@ -5,7 +5,7 @@
 // Compiles a function for AVX2 as well, and picks the version when the library loads. GCC assumes that such a function
 // throws nothing, so it must not allocate or reach a checkpoint. ThreadSanitizer cannot run the resolver, and Clang
 // cannot clone a template.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(INFLUENCE_NO_CLONES) && !defined(__clang__)
 #define INFLUENCE_CLONES __attribute__((target_clones("avx2", "default")))
 #else
 #define INFLUENCE_CLONES

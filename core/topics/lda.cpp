@@ -79,7 +79,7 @@ class Fit {
     explicit Worker(const TopicTable<float>& probabilities)
         : mixer(probabilities), tally(probabilities.rows(), probabilities.topics()) {}
     Mixer mixer;
-    Tally tally;
+    TopicCounts tally;
   };
 
   void tally_batch(uint32_t batch) {
@@ -98,7 +98,7 @@ class Fit {
   void absorb_tallies(float keep, float gain) {
     // Weights that nothing renews would shrink into denormal numbers, which are slow.
     constexpr float kFloor = 1e-12F;
-    std::vector<Tally*> tallies;
+    std::vector<TopicCounts*> tallies;
     workers_.for_each([&](Worker& worker) { tallies.push_back(&worker.tally); });
     parallel_ranges(weights_.rows(), 4096, [&, keep, unit = gain / kTallyUnit](size_t begin, size_t end) {
       for (size_t term = begin; term < end; ++term) {

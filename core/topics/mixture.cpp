@@ -98,7 +98,7 @@ Span<float> Mixer::mix(Bag text, int rounds) {
   return before;
 }
 
-void Mixer::add_to(Tally& tally) const {
+void Mixer::add_to(TopicCounts& tally) const {
   tally_terms(text_, blocks_of(parts_[0]), parts_.blocks(), reinterpret_cast<Integers*>(tally[0].data()));
 }
 

@@ -40,7 +40,7 @@ class TopicTable {
 void estimate_probabilities(const TopicTable<float>& weights, TopicTable<float>& probabilities);
 
 // Weights in fixed point, whose sums do not depend on the order of adding.
-using Tally = TopicTable<int32_t>;
+using TopicCounts = TopicTable<int32_t>;
 inline constexpr float kTallyUnit = 1024;
 
 class Mixer {
@@ -52,7 +52,7 @@ class Mixer {
   Span<float> mix(Bag text, int rounds);
 
   // Adds to `tally` how the latest `mix` split each term.
-  void add_to(Tally& tally) const;
+  void add_to(TopicCounts& tally) const;
 
  private:
   const TopicTable<float>& probabilities_;

@@ -5,7 +5,7 @@
 namespace influence {
 namespace {
 
-constexpr int kRounds = 8;
+constexpr int kLabellingRounds = 8;
 constexpr double kDefaultThreshold = 0.1;
 
 // Within these, no product of single-precision numbers overflows or vanishes.
@@ -88,7 +88,7 @@ void label_texts(const Corpus& corpus, const TopicModel& model, const Weighting&
       Vec<Term> terms;
       for (ItemId item = first + begin; item < first + end; ++item) {
         weigher.weigh(item, terms);
-        if (!terms.empty()) append_shares(mixer.mix(terms, kRounds), threshold, shares);
+        if (!terms.empty()) append_shares(mixer.mix(terms, kLabellingRounds), threshold, shares);
         shares.close_list();
       }
     });

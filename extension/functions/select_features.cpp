@@ -8,12 +8,12 @@
 namespace influence::pg {
 namespace {
 
-enum class Method : uint8_t { kAuto, kSimpath, kMonteCarlo };
+enum class Search : uint8_t { kAuto, kSimpath, kMonteCarlo };
 
-Method read_method(const Call& call, bool has_eta) {
-  const auto method = static_cast<Method>(call.choice("method", {"auto", "simpath", "monte_carlo"}));
-  if (method == Method::kAuto) return has_eta ? Method::kSimpath : method;
-  if (has_eta == (method == Method::kSimpath)) return method;
+Search read_method(const Call& call, bool has_eta) {
+  const auto method = static_cast<Search>(call.choice("method", {"auto", "simpath", "monte_carlo"}));
+  if (method == Search::kAuto) return has_eta ? Search::kSimpath : method;
+  if (has_eta == (method == Search::kSimpath)) return method;
   throw Error(Fault::kInvalidArgument, has_eta ? "method 'monte_carlo' takes no eta" : "method 'simpath' needs eta",
               "Pass eta for CA-SIMPATH, method => 'monte_carlo' for GREEDY, or neither for the default.");
 }
@@ -42,15 +42,15 @@ INFLUENCE_FUNCTION(imfs_select) {
   const Campaign campaign = question.campaign();
   const auto k = static_cast<size_t>(call.count("k"));
   const std::optional<double> eta = read_eta(call, model);
-  const Method method = read_method(call, eta.has_value());
+  const Search method = read_method(call, eta.has_value());
   const Message message = read_message(call, model);
   const Message candidates = IdResolver::features(call, model).candidates(message);
 
   PathRanking ranking;
-  if (method == Method::kSimpath) {
+  if (method == Search::kSimpath) {
     ranking = select_by_paths(campaign, message, candidates, k, *eta);
   } else {
-    const auto select = method == Method::kAuto ? select_features : select_by_monte_carlo;
+    const auto select = method == Search::kAuto ? select_features : select_by_monte_carlo;
     ranking.picks = select(campaign, message, candidates, k, question.precision);
   }
   if (ranking.picks.empty()) return;

@@ -9,7 +9,7 @@ std::optional<std::string> read_language(const Call& call) {
   return call.is_null("language") ? std::nullopt : std::optional(call.text("language"));
 }
 
-TopicOptions read_options(const Call& call) {
+TopicOptions read_topic_options(const Call& call) {
   TopicOptions options{.topics = std::nullopt, .random_seed = call.random_seed()};
   if (!call.is_null("topics")) options.topics = call.count("topics", 1, kMostTopics);
   options.with_idf = !call.is_null("weighting") && call.choice("weighting", {"counts", "tfidf"}) == 1;
@@ -35,7 +35,7 @@ void emit_labels(Call& call, const Input& input, const TopicModel& model, std::o
 }
 
 void label_with_new_topics(Call& call, std::optional<double> threshold) {
-  const TopicOptions options = read_options(call);
+  const TopicOptions options = read_topic_options(call);
   const Input input(call, Stemmer(read_language(call)));
   TopicModelBuilder builder;
   fit_topics(input.corpus, input.weighting, options,
@@ -67,7 +67,7 @@ INFLUENCE_FUNCTION(calt_topics) {
 }
 
 INFLUENCE_FUNCTION(calt_topic_words) {
-  const TopicOptions options = read_options(call);
+  const TopicOptions options = read_topic_options(call);
   const Stemmer stemmer(read_language(call));
   const Input input(call, stemmer);
   fit_topics(input.corpus, input.weighting, options, [&](const TopicWord& row) {

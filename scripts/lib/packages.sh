@@ -8,6 +8,7 @@ debian_postgres=15
 build_packages=(g++ make cmake libboost1.81-dev libxxhash-dev libeigen3-dev)
 test_packages=(libgtest-dev libgmock-dev libpqxx-dev libtap-parser-sourcehandler-pgtap-perl
   pgbouncer default-jdk-headless libpostgresql-jdbc-java unixodbc-dev odbc-postgresql)
+sanitizer_packages=(clang libclang-rt-dev)
 bench_packages=(python3-psycopg2 python3-numpy python3-matplotlib time)
 if [[ -z ${PG_CONFIG:-} ]]; then
   build_packages+=("postgresql-$debian_postgres" "postgresql-server-dev-$debian_postgres")

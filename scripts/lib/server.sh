@@ -14,6 +14,18 @@ build() {
   cmake --build "$build_dir" --parallel "$(nproc)" --target "${@:-all}" | sed -n '/^\[/!p'
 }
 
+# Builds the targets after $1 with Clang and the sanitizers $1, in the folder $sanitized. Clang takes a tenth of GCC's time.
+build_sanitized() {
+  sanitized=$build_dir/sanitize-${1%%,*}
+  CXX=clang++ build_dir=$sanitized \
+    CMAKE_OPTIONS="-DINFLUENCE_TESTS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=None -DINFLUENCE_SANITIZE=$1" build "${@:2}"
+}
+
+# Clang 14's sanitizers crash at random under the address randomisation of newer kernels.
+run_sanitized() {
+  if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}
+
 # PostgreSQL refuses to run as root.
 as_server_user() {
   if ((EUID == 0)); then
@@ -23,10 +35,11 @@ as_server_user() {
   fi
 }
 
-# Makes $server_root, a private installation whose programs are in $server_bin.
+# Makes $server_root, a private installation whose programs are in $server_bin. The extension comes from the build, or
+# from the DESTDIR that INFLUENCE_STAGED names.
 install_privately() {
   local directory
-  server_root=$(mktemp -d /tmp/pg_influence.XXXXXX)
+  [[ -n ${server_root:-} ]] || server_root=$(mktemp -d /tmp/pg_influence.XXXXXX)
   trap remove_servers EXIT
   for directory in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
     mkdir -p "$server_root$directory"
@@ -36,18 +49,28 @@ install_privately() {
   directory=$("$PG_CONFIG" --bindir)
   server_bin=$server_root$directory
   mkdir -p "$server_bin"
-  cp "$directory"/{postgres,initdb,pg_ctl} "$server_bin"
-  DESTDIR=$server_root cmake --install "$build_dir" >/dev/null
+  cp -s "$directory"/* "$server_bin"
+  cp --remove-destination "$directory"/{postgres,initdb,pg_ctl} "$server_bin"
+  if [[ -n ${INFLUENCE_STAGED:-} ]]; then
+    cp -r "$INFLUENCE_STAGED/." "$server_root"
+  else
+    DESTDIR=$server_root cmake --install "$build_dir" >/dev/null
+  fi
   ((EUID != 0)) || chown -hR nobody:nogroup "$server_root"
   PATH=$directory:$PATH
   export server_root server_bin
 }
 
+# With page checksums, since pg_upgrade wants both sides alike and the default changed in PostgreSQL 18.
+create_cluster() {
+  as_server_user "$server_bin/initdb" -D "$server_root/$1" -U postgres -A trust -E UTF8 --no-locale -k -N >/dev/null
+}
+
 # Starts the server $1, with its socket in its data directory. Further arguments are lines for postgresql.conf.
 start_server() {
   local data=$server_root/$1
+  [[ -d $data ]] || create_cluster "$1"
   shift
-  [[ -d $data ]] || as_server_user "$server_bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --no-locale -N >/dev/null
   printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$data'" "fsync = off" "$@" >>"$data/postgresql.conf"
   as_server_user "$server_bin/pg_ctl" -D "$data" -l "$data/log" -s -w start
 }
