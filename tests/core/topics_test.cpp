@@ -61,7 +61,7 @@ TEST(Topics, TheMixerMatchesItsDefinition) {
     Mixer mixer(probabilities);
     const Span<float> fast = mixer.mix(text, 5);
     const std::vector<double> plain = plain_mix(probabilities, text, 5);
-    Tally tally(20, topics);
+    TopicCounts tally(20, topics);
     mixer.add_to(tally);
     for (uint32_t topic = 0; topic < topics; ++topic) {
       ASSERT_NEAR(fast[topic], plain[topic], 1e-3) << seed;
