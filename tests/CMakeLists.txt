@@ -17,3 +17,8 @@ foreach(fuzzer fuzz_models fuzz_sets)
   add_executable(${fuzzer} EXCLUDE_FROM_ALL fuzz/${fuzzer}.cpp)
   target_link_libraries(${fuzzer} influence_core -fsanitize=fuzzer)
 endforeach()
+target_precompile_headers(client_tests PRIVATE client/database.h)
+
+add_executable(breadth ../bench/breadth.cpp)
+target_link_libraries(breadth pqxx pq)
+target_compile_options(breadth PRIVATE -O0)
