@@ -42,16 +42,24 @@ class LiveWorld {
 
   size_t size() const { return reached_.size(); }
 
-  // Runs the cascade to its end, adding what it newly reaches to `draw`, times `weight`. Until it has
-  // `gated_until` nodes, edges into nodes whose potential is above `bar` are left undecided, and their sources are
-  // added to `gated`.
-  void spread(const Proposals& proposals, float bar, size_t gated_until, double weight, Random& random,
-              Draw<Lanes>& draw, Vec<const Node*>& gated) {
+  bool has_ended() const { return revealed_ == reached_.size(); }
+
+  struct Limits {
+    float bar;           // edges into nodes of a higher potential are left undecided
+    size_t gated_until;  // but only while the cascade is smaller than this
+    size_t pause_at;
+  };
+
+  // Runs the cascade on, adding what it newly reaches to `draw`, times `weight`, and the sources of undecided edges to
+  // `gated`.
+  void spread(const Proposals& proposals, const Limits& limits, double weight, Random& random, Draw<Lanes>& draw,
+              Vec<const Node*>& gated) {
+    const auto [bar, gated_until, pause_at] = limits;
     // In stages over many hits, so that their cache misses overlap.
     constexpr size_t kHitsAtOnce = 64;
-    while (revealed_ < reached_.size()) {
+    while (!has_ended() && size() < pause_at) {
       hits_.clear();
-      while (revealed_ < reached_.size() && hits_.size() < kHitsAtOnce) {
+      while (!has_ended() && hits_.size() < kHitsAtOnce) {
         const Node& source = *reached_[revealed_++];
         const Proposals::Row& row = proposals.row(source.id);
         ++draw.work;

@@ -120,6 +120,21 @@ TEST_P(Spread, FindsARareHugeCascade) {
   }
 }
 
+// A weak link into a dense cluster, which a cascade either misses, dies in, or floods.
+TEST(SpreadIc, StaysUnbiasedWhenCascadesTakeOff) {
+  constexpr NodeId kNodes = 400;
+  for (const double link : {0.01, 0.3}) {
+    std::vector<TestEdge> edges{{0, 1, link}};
+    for (NodeId node = 1; node < kNodes; ++node) {
+      for (const NodeId step : {1, 7, 31, 113}) edges.push_back({node, 1 + (3 * node + step) % (kNodes - 1), 0.5});
+    }
+    const Model model = make_model(kNodes, edges, {.diffusion = Diffusion::kIndependentCascade});
+    const double truth = 1 + link * simulated_spread(model, {1}, {}, 10'000);
+    const Estimate estimate = estimate_spread({model, kFirst}, {}, {});
+    EXPECT_NEAR(estimate.spread, truth, 2 * estimate.error + 0.01 * truth);
+  }
+}
+
 TEST_P(Spread, IsExactWhereNothingIsLeftToChance) {
   const Model model = make_model(4, {{0, 1, 1}, {1, 2, 1}, {1, 3, 0}}, given());
   const Estimate estimate = estimate_spread({model, kFirst}, {}, {});
