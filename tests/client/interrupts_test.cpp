@@ -1,6 +1,7 @@
 // Cancelling every function, ending its backend, and running it out of memory.
 //
 // INFLUENCE_NODES sets the size of the data, which has eight edges a node. Larger data gets longer runs.
+// INFLUENCE_CALLS is a regular expression that picks some of the calls.
 #include <cmath>
 #include <future>
 #include <random>
@@ -18,10 +19,11 @@ constexpr int kDefaultNodes = 20'000;
 
 class Interrupts : public testing::Test {
  protected:
-  static int nodes() {
-    const char* setting = std::getenv("INFLUENCE_NODES");
-    return setting == nullptr ? kDefaultNodes : std::stoi(setting);
+  static std::string setting(const char* name, const std::string& otherwise) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? otherwise : value;
   }
+  static int nodes() { return std::stoi(setting("INFLUENCE_NODES", std::to_string(kDefaultNodes))); }
   // How much of each call is watched.
   static double horizon_ms() { return 250.0 * nodes() / kDefaultNodes; }
 
@@ -100,7 +102,8 @@ class Interrupts : public testing::Test {
   Session db = connect();
   Session admin = connect();
   Backend backend{db};
-  std::vector<std::string> calls = admin.column("SELECT hard_call FROM calls");
+  std::vector<std::string> calls = admin.column("SELECT hard_call FROM calls WHERE call ~ " +
+                                                admin.connection().quote(setting("INFLUENCE_CALLS", "")));
 
  private:
   long megabytes_before_ = backend.private_megabytes();
