@@ -66,9 +66,10 @@ def main() -> None:
     results = []
     for world in options.worlds:
         live = edges[np.random.default_rng(world).random(len(edges)) < edges["weight"]][["source", "target"]].tolist()
-        results.append(run_ours(database, nodes, live) + run_epic(options.epic, len(nodes), edges.tobytes(), live))
+        epic = run_epic(options.epic, len(nodes), edges.tobytes(), live)
+        results.append((run_ours(Database(threads=2), nodes, live)[0], *run_ours(database, nodes, live), *epic))
     table = [*zip(options.worlds, results), ("mean", [mean(column) for column in zip(*results)])]
-    header = ["world", "ours s", "ours spread", "EPIC s", "EPIC spread"]
+    header = ["world", "ours s, two threads", "ours s", "ours spread", "EPIC s", "EPIC spread"]
     print_table(header, ([world, *(round(cell, 2) for cell in cells)] for world, cells in table))
 
 

@@ -42,4 +42,23 @@ class Random {
   uint64_t state_;
 };
 
+// wyrand, for inner loops: one multiplication a draw, and any draw can be had without those before it.
+class QuickRandom {
+ public:
+  // The seed must be well mixed.
+  explicit QuickRandom(uint64_t seed) : state_(seed) {}
+
+  uint64_t operator()() { return at(state_ += kStep, 0); }
+
+  static uint64_t at(uint64_t seed, uint64_t position) {
+    const uint64_t state = seed + kStep * position;
+    const __uint128_t product = static_cast<__uint128_t>(state) * (state ^ 0xE7037ED1A0B428DB);
+    return static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
+  }
+
+ private:
+  static constexpr uint64_t kStep = 0xA0761D6478BD642F;
+  uint64_t state_;
+};
+
 }  // namespace influence

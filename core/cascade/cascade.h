@@ -28,10 +28,7 @@ class Arcs : public Lists<Arc> {
 
   template <bool kShareDraws>
   static bool is_live(uint64_t world, size_t position, const Arc& arc) {
-    // The output function of wyrand, which takes one multiplication where `scramble` takes two.
-    const uint64_t state = world + 0xA0761D6478BD642F * (kShareDraws ? arc.target : position);
-    const __uint128_t product = static_cast<__uint128_t>(state) * (state ^ 0xE7037ED1A0B428DB);
-    const auto bits = static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
+    const uint64_t bits = QuickRandom::at(world, kShareDraws ? arc.target : position);
     return static_cast<uint32_t>(bits >> (64 - kDrawBits)) - arc.low < arc.width;
   }
 

@@ -6,9 +6,14 @@ namespace influence {
 
 std::optional<EdgeId> Graph::find_edge(NodeId source, NodeId target) const {
   const Span<NodeId> candidates = sources[target];
-  const auto found = std::lower_bound(candidates.begin(), candidates.end(), source);
-  if (found == candidates.end() || *found != source) return std::nullopt;
-  return sources.begin(target) + static_cast<uint32_t>(found - candidates.begin());
+  if (candidates.empty()) return std::nullopt;
+  // A binary search without branches to mispredict.
+  uint32_t found = 0;
+  for (size_t length = candidates.size(); length > 1; length -= length / 2) {
+    found += candidates[found + length / 2] <= source ? length / 2 : 0;
+  }
+  if (candidates[found] != source) return std::nullopt;
+  return sources.begin(target) + found;
 }
 
 OutEdges::OutEdges(const Graph& graph)

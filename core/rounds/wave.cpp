@@ -4,7 +4,7 @@ namespace influence {
 
 Wave choose_wave(const WeightedGraph& weighted, Span<double> values, SeedRequest request,
                  std::optional<double> tolerance) {
-  constexpr double kLeastWork = 3e5;
+  constexpr double kLeastWork = 1e5;
   SetSampler sampler(weighted, values);
   request.certifies = false;
   Wave wave{choose_seeds(sampler, request).nodes, {}};
@@ -15,7 +15,7 @@ Wave choose_wave(const WeightedGraph& weighted, Span<double> values, SeedRequest
   if (tolerance) {
     measuring.tolerance = *tolerance;
   } else {
-    measuring.work_cap = std::max(sampler.work() / 2, kLeastWork);
+    measuring.work_cap = std::max(sampler.work() / 8, kLeastWork);
   }
   wave.ranking = measure_ranking(sampler, measuring);
   wave.ranking.capped = wave.ranking.capped && tolerance;

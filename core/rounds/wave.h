@@ -11,7 +11,7 @@ struct Wave {
   Ranking ranking;  // of what the nodes add to the request's given seeds
 };
 
-// Without a tolerance, the gains are measured to 1% if that takes less than half the work of choosing them.
+// Without a tolerance, the gains are measured to 1% if that takes less than an eighth of the work of choosing them.
 Wave choose_wave(const WeightedGraph& weighted, Span<double> values, SeedRequest request,
                  std::optional<double> tolerance);
 

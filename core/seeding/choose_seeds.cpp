@@ -33,7 +33,7 @@ class SeedSearch {
   SeedSearch(SetSampler& sampler, const SeedRequest& request)
       : sampler_(sampler),
         request_(request),
-        greedy_(request.limits),
+        greedy_(request.limits, request.certifies),
         certifier_(sampler, substream(request.random_seed, 1)) {
     start_sample();
   }
@@ -59,9 +59,7 @@ class SeedSearch {
       } else if (is_refined) {
         next = std::min(1.5 * size(), room(kCertifyingCap));
       } else {
-        // Gains on the sample are too high, and shrink as it grows: aim a little beyond.
-        next =
-            std::min({kCloseEnough * wanted_size(), (sets_are_large() ? 4 : kMaxGrowth) * size(), room(kRefiningCap)});
+        next = std::min({wanted_size(), (sets_are_large() ? 4 : kMaxGrowth) * size(), room(kRefiningCap)});
       }
     }
   }

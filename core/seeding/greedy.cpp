@@ -23,8 +23,6 @@ double fill(Span<Offer> offers, Span<double> prices, double capacity) {
 
 }  // namespace
 
-Greedy::Greedy(const SeedLimits& limits) : limits_(limits) {}
-
 // A price is the node's share of the budget, plus a multiple of its share of the count.
 Greedy::Pricing Greedy::blend(double weight_of_count) const {
   Pricing pricing{Vec<double>(limits_.costs.size()), 1 + weight_of_count};
@@ -61,7 +59,7 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
     if (!has_skipped) {
       cover.next_score = offer.score;
       cover.bound = std::min(cover.bound, cover.gain + offer.score * pricing.capacity);
-      if (is_done || !fits || cover.picks.size() == next_bound) {
+      if (needs_bound_ && (is_done || !fits || cover.picks.size() == next_bound)) {
         const double more = fill(marginals.best(pricing.capacity), pricing.prices, pricing.capacity);
         cover.bound = std::min(cover.bound, cover.gain + more);
         next_bound += count / kBoundsPerRun + 1;
@@ -69,9 +67,10 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
     }
     if (is_done) return cover;
     if (fits) {
-      marginals.take_best();
       cover.picks.push_back(offer);
       cover.gain += offer.gain;
+      if (count == 1 && !needs_bound_ && !has_budget) return cover;
+      marginals.take_best();
       money -= has_budget ? limits_.costs[offer.node] : 0;
     } else {
       marginals.skip_best();

@@ -23,7 +23,8 @@ struct Cover {
 
 class Greedy {
  public:
-  explicit Greedy(const SeedLimits& limits);
+  // Without `needs_bound`, a cover has a looser bound.
+  explicit Greedy(const SeedLimits& limits, bool needs_bound = true) : limits_(limits), needs_bound_(needs_bound) {}
 
   // Chooses what the limits allow after `fixed`, which are among the sample's settled nodes.
   Cover cover(const SetSample& sample, Span<NodeId> fixed);
@@ -39,6 +40,7 @@ class Greedy {
   Pricing blend(double weight_of_count) const;
 
   SeedLimits limits_;
+  bool needs_bound_;
   MemberCounts counts_;
 };
 

@@ -7,6 +7,22 @@ namespace {
 
 constexpr size_t kNodesPerTask = size_t{1} << 16;
 
+constexpr double kHugeSet = 512;
+
+// For each node, the sum of the weights of its out-edges.
+struct OutWeights : Vec<float> {
+  explicit OutWeights(const WeightedGraph& weighted) : Vec<float>(weighted.node_count()) {
+    Vec<double> weights;
+    for (NodeId target = 0; target < weighted.node_count(); ++target) {
+      checkpoint();
+      weighted.weights_into(target, weights);
+      const Span<NodeId> sources = weighted.graph().sources[target];
+      for (size_t index = 0; index < sources.size(); ++index)
+        (*this)[sources[index]] += static_cast<float>(weights[index]);
+    }
+  }
+};
+
 struct Listing {
   uint32_t slot, set;
 };
@@ -33,12 +49,16 @@ Marginals::Marginals(const SetSample& sample, Span<NodeId> candidates, Span<doub
       shortlist_size_(8 * picks + 64),
       is_gone_(sample.sampler().live().nodes.size()),
       covered_{Vec<uint64_t>(sample.set_numbers() / 64)} {
+  // A few huge sets cannot tell their common members apart. The strongest is in most other sets too, and found soonest.
+  if (sample.members() > kHugeSet * static_cast<double>(sample.size()))
+    tie_breakers_ = sample.sampler().weighted().table<OutWeights>();
   draw_up_shortlist();
 }
 
 Offer Marginals::offer(NodeId node, uint32_t sets) const {
   const double gain = unsampled_value(sample_.sampler().live(), sample_.sampler().values(), node) + unit_ * sets;
-  return {prices_.empty() ? gain : gain / prices_[node], gain, node, 0, taken_};
+  return {prices_.empty() ? gain : gain / prices_[node],   gain, node,
+          tie_breakers_.empty() ? 0 : tie_breakers_[node], 0,    taken_};
 }
 
 void Marginals::count_members() {
@@ -93,7 +113,7 @@ void Marginals::draw_up_shortlist() {
     best_left_out_ = heap_.back();
     heap_.pop_back();
   }
-  index_shortlist();
+  sets_of_.clear();
   std::make_heap(heap_.begin(), heap_.end());
 }
 
@@ -180,6 +200,7 @@ Span<Offer> Marginals::best(double capacity) {
 void Marginals::skip_best() { is_gone_[pop().node] = true; }
 
 void Marginals::take_best() {
+  if (sets_of_.empty()) index_shortlist();
   for (const Lists<uint32_t>& share : sets_of_) {
     for (const uint32_t set : share[heap_.front().slot]) covered_.raise(set);
   }

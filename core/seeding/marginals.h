@@ -12,11 +12,14 @@ struct Offer {
   double score;  // gain per price
   double gain;
   NodeId node;
+  float tie_breaker = 0;
   uint32_t slot = 0;   // in the shortlist
   uint32_t as_of = 0;  // the number of seeds taken when the gain was computed
 
-  // Ties go to the smaller id.
-  bool operator<(const Offer& other) const { return score != other.score ? score < other.score : node > other.node; }
+  // Full ties go to the smaller id.
+  bool operator<(const Offer& other) const {
+    return std::tie(score, tie_breaker, other.node) < std::tie(other.score, other.tie_breaker, node);
+  }
 };
 
 // Counts members by node on each thread. It is kept between uses because it is as large as the graph.
@@ -48,6 +51,7 @@ class Marginals {
   Span<NodeId> candidates_;
   Span<double> prices_;
   MemberCounts& counts_;
+  Span<float> tie_breakers_;
   double unit_;
   size_t shortlist_size_;
   std::function<bool(NodeId)> is_out_;
@@ -57,7 +61,8 @@ class Marginals {
   uint32_t taken_ = 0;
   Vec<Offer> heap_, best_;
   std::optional<Offer> best_left_out_;
-  Vec<Lists<uint32_t>> sets_of_;  // for each share of the blocks and each slot, the sets that hold its node
+  // For each share of the blocks and each slot, the sets that hold its node. Built when a seed is first taken.
+  Vec<Lists<uint32_t>> sets_of_;
 };
 
 }  // namespace influence

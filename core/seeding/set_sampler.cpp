@@ -9,9 +9,11 @@ constexpr double kWorkPerTask = 16384;
 constexpr double kWorkPerBatch = 1 << 22;  // huge sets get fewer lanes, to keep the queue small
 constexpr uint64_t kCautiousLanes = 4;
 
-NodeId draw_root(const Roots& roots, double place) {
-  const auto slot = std::min(static_cast<size_t>(static_cast<int64_t>(place)), roots.slots.size() - 1);
-  return roots.slots[slot].choose(to_threshold(place - static_cast<double>(static_cast<int64_t>(slot))));
+uint64_t scale(uint64_t bits, uint64_t range) { return (static_cast<__uint128_t>(bits) * range) >> 64; }
+
+// The place is in slots, with 32 bits after the point.
+NodeId draw_root(const Roots& roots, uint64_t place) {
+  return roots.slots[place >> 32].choose(static_cast<uint32_t>(place));
 }
 
 }  // namespace
@@ -44,7 +46,9 @@ double SetSampler::draw(const Request& request, const std::function<void(const S
   const bool is_known = request.work_per_set > 0;
   const uint64_t lanes = is_known ? fitting(kWorkPerBatch, SetSearch::kMaxLanes) : kCautiousLanes;
   const uint64_t batches = is_known ? fitting(kWorkPerTask / static_cast<double>(lanes), SetSearch::kMaxBatches) : 1;
-  const double slice = static_cast<double>(request.roots.slots.size()) / static_cast<double>(request.count);
+  // A set's slice of all 64-bit numbers.
+  const uint64_t slice = UINT64_MAX / request.count;
+  const uint64_t places = uint64_t{request.roots.slots.size()} << 32;
 
   std::atomic<uint64_t> work = 0;
   PerWorker<bool> has_stops;
@@ -52,13 +56,12 @@ double SetSampler::draw(const Request& request, const std::function<void(const S
     SetSearch& search = searches_.local(live_);
     if (!std::exchange(has_stops.local(false), true)) search.stop_at(request.stops);
     search.restart(substream(request.random_seed, begin, 0));
-    Random random(substream(request.random_seed, begin, 1));
+    QuickRandom random(substream(request.random_seed, begin, 1));
     std::array<NodeId, SetSearch::kMaxLanes> roots;
     for (size_t first = begin; first < end; first += lanes) {
       const size_t count = std::min(lanes, end - first);
       for (size_t lane = 0; lane < count; ++lane) {
-        const auto set = static_cast<double>(static_cast<int64_t>(first + lane));
-        roots[lane] = draw_root(request.roots, (set + random.uniform()) * slice);
+        roots[lane] = draw_root(request.roots, scale((first + lane) * slice + scale(random(), slice), places));
       }
       search.draw_batch({roots.data(), count});
     }

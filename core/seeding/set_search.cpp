@@ -9,10 +9,10 @@
 namespace influence {
 namespace {
 
-// The Poisson variable whose upper tail is at `draw`, where `any` is the probability that it is not zero.
-size_t invert_poisson(double rate, double any, double draw) {
+// The Poisson variable whose upper tail is at `draw`, given the probabilities that it is zero and that it is not.
+size_t invert_poisson(double rate, double none, double any, double draw) {
   size_t count = 0;
-  double term = std::exp(-rate);
+  double term = none;
   for (double tail = any; draw < tail && term > 1e-12; tail -= term) term *= rate / static_cast<double>(++count);
   return count;
 }
@@ -35,16 +35,6 @@ INFLUENCE_CLONES void count_picks(SetSearch::Chunk& chunk, size_t count) {
     const uint32_t few = (draw < any) + (draw < above_one) + (draw < above_two) + (draw < above_three);
     chunk.picks[index] = draw < above_three - four ? kBusy : few;
   }
-}
-
-// A high rate is a sum of low ones.
-size_t draw_poisson(double rate, Random& random) {
-  const auto parts = static_cast<size_t>(rate / LiveEdges::kHighRate) + 1;
-  const double part = rate / static_cast<double>(parts);
-  const double any = -std::expm1(-part);
-  size_t count = 0;
-  for (size_t index = 0; index < parts; ++index) count += invert_poisson(part, any, random.uniform());
-  return count;
 }
 
 }  // namespace
@@ -87,7 +77,7 @@ template <bool kRoots>
 void SetSearch::expand(size_t begin, size_t count) {
   const LiveEdges::Node* nodes = live_.nodes.data();
   const NodeId* members = &members_[begin];
-  Random random = random_;
+  QuickRandom random(random_());
   for (size_t offset = 0; offset < count; ++offset) {
     const LiveEdges::Node& node = nodes[members[offset]];
     chunk_.any[offset] = node.any;
@@ -96,7 +86,6 @@ void SetSearch::expand(size_t begin, size_t count) {
     chunk_.draw[offset] = kRoots ? static_cast<float>(static_cast<int64_t>(random() >> 40)) * 0x1p-24F * node.any
                                  : static_cast<float>(static_cast<int64_t>(random() >> 1)) * 0x1.fffffep-64F;
   }
-  random_ = random;
   count_picks(chunk_, count);
 
   std::array<uint16_t, kChunk> busy;
@@ -121,19 +110,22 @@ void SetSearch::expand_busy(size_t begin, Span<uint16_t> busy) {
   for (const uint16_t offset : busy) {
     const LiveEdges::Node& node = live_.nodes[members_[begin + offset]];
     const SetNumber set = sets_[begin + offset];
-    if (((stopped_lanes_ >> (set % 64)) & 1) != 0 || has_all_nodes()) continue;
+    if (is_stopped(set) || has_all_nodes()) continue;
     if (node.rate < 0) {
       toss_coins(node, set);
       continue;
     }
-    size_t number = node.rate > LiveEdges::kHighRate ? draw_poisson(node.rate, random_)
-                                                     : invert_poisson(node.rate, node.any, chunk_.draw[offset]);
-    while (number > 0 && ((stopped_lanes_ >> (set % 64)) & 1) == 0) {
-      const size_t fitting = std::min(number, kMaxPicks - picks);
-      std::fill_n(&pickers_[picks], fitting, offset);
-      number -= fitting;
-      picks += fitting;
-      if (picks == kMaxPicks) follow_picks(begin, std::exchange(picks, 0));
+    // A high rate is a sum of low ones, and the set may stop before the last of them.
+    const bool is_high = node.rate > LiveEdges::kHighRate;
+    const auto parts = static_cast<size_t>(std::ceil(node.rate / LiveEdges::kHighRate));
+    const double rate = node.rate / static_cast<double>(parts);
+    const double none = std::exp(-rate);
+    for (size_t part = 0; part < parts && !is_stopped(set); ++part) {
+      const size_t number = is_high ? invert_poisson(rate, none, 1 - none, random_.uniform())
+                                    : invert_poisson(rate, none, node.any, chunk_.draw[offset]);
+      if (picks + number > kMaxPicks) follow_picks(begin, std::exchange(picks, 0));
+      std::fill_n(&pickers_[picks], number, offset);
+      picks += number;
     }
   }
   follow_picks(begin, picks);
@@ -156,7 +148,7 @@ void SetSearch::toss_coins(const LiveEdges::Node& node, SetNumber set) {
 }
 
 void SetSearch::follow_picks(size_t begin, size_t count) {
-  Random random = random_;
+  QuickRandom random(random_());
   const LiveEdges::Node* nodes = live_.nodes.data();
   const NodeId* members = &members_[begin];
   const SetNumber* sets = &sets_[begin];
@@ -172,7 +164,6 @@ void SetSearch::follow_picks(size_t begin, size_t count) {
     spare_bits_[pick] = static_cast<uint32_t>(place >> 32);
     found_sets_[pick] = sets[pickers_[pick]];
   }
-  random_ = random;
   const uint64_t* lanes_of = lanes_of_.data();
   for (size_t pick = 0; pick < count; ++pick) {
     found_[pick] = is_even ? sources[found_[pick]] : slots[found_[pick]].choose(spare_bits_[pick]);

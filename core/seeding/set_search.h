@@ -69,6 +69,7 @@ class SetSearch {
   void toss_coins(const LiveEdges::Node& node, SetNumber set);
   void follow_picks(size_t begin, size_t count);
   void add_found(size_t count);
+  bool is_stopped(SetNumber set) const { return ((stopped_lanes_ >> (set % 64)) & 1) != 0; }
   bool has_all_nodes() const { return size_ - batch_begin_ == lanes_ * lanes_of_.size(); }
 
   const LiveEdges& live_;

@@ -5,12 +5,34 @@
 
 namespace influence::pg {
 
+namespace {
+
+// Trials name the same nodes again and again, so each is searched for once.
+class NodeFinder {
+ public:
+  explicit NodeFinder(const IdDictionary& nodes) : nodes_(nodes) {}
+
+  std::optional<NodeId> operator()(const Id& id) {
+    const uint32_t arrival = seen_.add(id);
+    if (arrival == found_.size()) found_.push_back(nodes_.find(id));
+    return found_[arrival];
+  }
+
+ private:
+  const IdDictionary& nodes_;
+  IdCollector seen_;
+  Vec<std::optional<NodeId>> found_;
+};
+
+}  // namespace
+
 EdgeRecords read_trials(const Call& call, const Model& model) {
   constexpr double kLastRound = 1e15;
   EdgeRecords records{Vec<Record>(model.graph.edge_count())};
   const bool skips_unknown = ignores_unknown(call);
   if (call.is_null("trials")) return records;
   size_t number = 0;
+  NodeFinder find_node(model.nodes);
   const RowSource trials(call, "trials",
                          {{"round", ValueKind::kNumber}, {"source"}, {"target"}, {"succeeded", ValueKind::kFlag}});
   trials.read([&](Row row) {
@@ -24,8 +46,8 @@ EdgeRecords read_trials(const Call& call, const Model& model) {
     if (!(round >= 0 && round <= kLastRound)) {
       throw Error(Fault::kInvalidData, describe() + " has an impossible round", "Number the rounds 1, 2, 3 and so on.");
     }
-    const std::optional<NodeId> source = model.nodes.find(*row[1].id);
-    const std::optional<NodeId> target = model.nodes.find(*row[2].id);
+    const std::optional<NodeId> source = find_node(*row[1].id);
+    const std::optional<NodeId> target = find_node(*row[2].id);
     const std::optional<EdgeId> edge = source && target ? model.graph.find_edge(*source, *target) : std::nullopt;
     if (!edge) {
       if (skips_unknown) return;
