@@ -55,7 +55,7 @@ def compare_with_peers(db: Database, python: str | None, passes: int) -> Iterato
     ours = [top for (top,) in db.run("SELECT array_agg(stem) FROM words WHERE rank <= 10 GROUP BY feature")]
     for function in ("calt_topic_words", "calt_topics"):
         yield row(function, db.seconds(f"SELECT count(*) FROM {function}('hepth.texts', {TOPICS}, 'english')"), ours)
-    for peer in ("gensim", "scikit-learn") if python else ():
+    for peer in ("gensim", "scikit-learn online", "scikit-learn batch") if python else ():
         output = subprocess.check_output(
             [str(python), str(Path(__file__).with_name("topics_peer.py")), peer, str(TOPICS), str(passes)],
             input=json.dumps(list(bags.values())),
