@@ -2,7 +2,7 @@ CREATE TYPE calt_summary AS (
   model text, trained_at timestamptz, method text, diffusion text,
   nodes bigint, edges bigint, features bigint, actions bigint, adoptions bigint, skipped_rows bigint,
   auc float8, auc_content_blind float8, held_out_items bigint, held_out_adoptions bigint, predicted_adoptions float8,
-  items bigint, max_delay interval, shards bigint, shard_bytes bigint,
+  items bigint, max_delay interval, interest_threshold float8, shards bigint, shard_bytes bigint,
   directed boolean, edges_source text, actions_source text, item_features_source text, node_features_source text
 );
 

@@ -6,3 +6,14 @@ CREATE FUNCTION calt_train(
   replace boolean DEFAULT false
 ) RETURNS SETOF calt_summary AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE ROWS 1;
 COMMENT ON FUNCTION calt_train IS 'learn a model from an action log, check it on held-out items and store it';
+
+CREATE FUNCTION calt_shard_add_row(internal, bytea, "any", "any", "any")
+RETURNS internal AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE;
+COMMENT ON FUNCTION calt_shard_add_row IS 'part of calt_shard_statistics';
+CREATE FUNCTION calt_shard_finish(internal) RETURNS bytea AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE;
+COMMENT ON FUNCTION calt_shard_finish IS 'part of calt_shard_statistics';
+CREATE AGGREGATE calt_shard_statistics(request bytea, node "any", item "any", acted_at "any") (
+  SFUNC = calt_shard_add_row, STYPE = internal, FINALFUNC = calt_shard_finish, FINALFUNC_MODIFY = READ_WRITE
+);
+COMMENT ON AGGREGATE calt_shard_statistics(bytea, "any", "any", "any")
+  IS 'what calt_train asks of each foreign partition of a log';

@@ -21,6 +21,13 @@ class IdCollector {
     return add_hashed(id);
   }
 
+  void add_all(const IdDictionary& ids) {
+    for (uint32_t index = 0; index < ids.size(); ++index) {
+      checkpoint();
+      add(ids[index]);
+    }
+  }
+
   uint32_t size() const;
   // Valid until the next `add`.
   Id operator[](uint32_t arrival) const;

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/learning/evidence.h"
+#include "core/learning/match_moments.h"
 #include "core/model/model.h"
 
 namespace influence {

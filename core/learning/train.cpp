@@ -9,10 +9,6 @@
 namespace influence {
 namespace {
 
-// The held-out items are expected to have at most this many actions, and this many pairs of an action and a follower.
-constexpr double kMostHeldOutActions = 250'000;
-constexpr double kMostHeldOutPairs = 10'000'000;
-
 void fit(Model& model, const Evidence& evidence, const Catalog& catalog, const TrainOptions& options,
          const MomentsOf& moments_of) {
   report_progress("fitting the weights");
@@ -32,17 +28,6 @@ void fit(Model& model, const Evidence& evidence, const Catalog& catalog, const T
   }
 }
 
-ActionLog merge_logs(const ActionLog& left, const ActionLog& right) {
-  return arrange_actions(
-      build_lists<Action>(left.node_count(),
-                          [&](NodeId node, Vec<Action>& list) {
-                            for (const auto* actions : {&left.first, &left.repeats, &right.first, &right.repeats}) {
-                              std::ranges::copy((*actions)[node], std::back_inserter(list));
-                            }
-                          }),
-      left.item_count);
-}
-
 class Trainer {
  public:
   Trainer(Network network, const IdDictionary& items, const Catalog& catalog, const LogParts& parts,
@@ -52,7 +37,7 @@ class Trainer {
   }
 
   Training run() && {
-    take_census();
+    add_up_census();
     choose_held_out();
     examine_parts();
     count_totals();
@@ -62,7 +47,7 @@ class Trainer {
   }
 
  private:
-  void take_census() {
+  void add_up_census() {
     census_ = {Vec<uint32_t>(model_.nodes.size()), Vec<char>(items_.size())};
     for (const auto& part : parts_) {
       const Census more = part->census();
@@ -87,10 +72,7 @@ class Trainer {
 
   // By a hash of the user's id, so that a nightly retrain keeps checking on much the same items.
   void choose_held_out() {
-    double pairs = 0;
-    for (const NodeId source : model_.graph.sources.values) pairs += census_.items_by_node[source];
-    const double share = std::min({options_.holdout, kMostHeldOutActions / static_cast<double>(census_.actions),
-                                   kMostHeldOutPairs / std::max(pairs, 1.0)});
+    const double share = std::min(options_.holdout, affordable_share(model_.graph, census_));
     is_held_out_.resize(items_.size());
     for_each_key(share > 0 ? items_.size() : 0, [&](ItemId item) {
       const bool is_drawn = to_unit(substream(options_.random_seed, items_[item].hash())) < share;

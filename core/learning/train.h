@@ -1,11 +1,8 @@
 // From a log to a model, by way of a check on items that are held out.
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "core/evaluation/scores.h"
-#include "core/learning/evidence.h"
+#include "core/learning/log_parts.h"
 
 namespace influence {
 
@@ -21,9 +18,6 @@ struct TrainOptions {
   std::optional<double> min_auc{};
   uint64_t random_seed = 0;
 };
-
-// No item has actions in two parts.
-using LogParts = std::vector<std::unique_ptr<const LogPart>>;
 
 struct Training {
   Model model;  // its summary has what training measured

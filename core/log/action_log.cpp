@@ -1,7 +1,5 @@
 #include "core/log/action_log.h"
 
-#include <cmath>
-
 #include "core/base/sort.h"
 #include "core/log/build_lists.h"
 
@@ -65,30 +63,13 @@ ActionLog arrange_actions(Lists<Action> by_node, uint32_t item_count) {
   return log;
 }
 
-void ActionCollector::add(const std::optional<Id>& node, const std::optional<Id>& item, std::optional<double> time) {
-  ++rows_;
-  if (!node) return;
-  const uint32_t actor = nodes_.add(*node);
-  if (!item || !time) return;
-  if (!std::isfinite(*time)) {
-    throw Error(Fault::kInvalidData,
-                "node " + quote(node->to_string()) + " acted on item " + quote(item->to_string()) +
-                    " at a time that is not finite",
-                "Leave such rows out, or make their acted_at NULL.");
-  }
-  kept_.push_back({actor, items_.add(*item), *time});
-}
-
-ActionLog ActionCollector::build(Span<NodeId> final_node, uint32_t node_count, Span<ItemId> final_item) && {
-  report_progress("sorting the log");
-  Lists<Action> by_node = group_by_key<Action>(node_count, [&](const auto& add) {
-    for (size_t index = 0; index < kept_.size(); ++index) {
-      const ActionRow& row = kept_[index];
-      add(final_node[row.node], Action{final_item[row.item], row.time});
+ActionLog merge_logs(const ActionLog& left, const ActionLog& right) {
+  Lists<Action> together = build_lists<Action>(left.node_count(), [&](NodeId node, Vec<Action>& list) {
+    for (const auto* actions : {&left.first, &left.repeats, &right.first, &right.repeats}) {
+      std::ranges::copy((*actions)[node], std::back_inserter(list));
     }
   });
-  kept_ = {};
-  return arrange_actions(std::move(by_node), static_cast<uint32_t>(final_item.size()));
+  return arrange_actions(std::move(together), left.item_count);
 }
 
 }  // namespace influence

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "core/graph/id_collector.h"
+#include "core/graph/ids.h"
 
 namespace influence {
 
@@ -35,35 +35,9 @@ struct ActionLog {
   Vec<uint32_t> count_actors() const;
 };
 
-// One row of a log, with ids numbered by order of arrival.
-struct ActionRow {
-  uint32_t node;
-  uint32_t item;
-  double time;
-};
-
 // Sorts each node's actions, drops exact duplicates and sets the repeated ones apart.
 ActionLog arrange_actions(Lists<Action> by_node, uint32_t item_count);
 
-// Rows of actions as they stream in.
-class ActionCollector {
- public:
-  ActionCollector(IdCollector& nodes, IdCollector& items) : nodes_(nodes), items_(items) {}
-
-  // A row with a missing value is skipped, though its node becomes known.
-  void add(const std::optional<Id>& node, const std::optional<Id>& item, std::optional<double> time);
-
-  // Usable or not.
-  size_t rows() const { return rows_; }
-
-  // The arguments renumber the ids.
-  ActionLog build(Span<NodeId> final_node, uint32_t node_count, Span<ItemId> final_item) &&;
-
- private:
-  IdCollector& nodes_;
-  IdCollector& items_;
-  BlockList<ActionRow> kept_;
-  size_t rows_ = 0;
-};
+ActionLog merge_logs(const ActionLog& left, const ActionLog& right);
 
 }  // namespace influence

@@ -9,7 +9,7 @@ void CatalogCollector::add(const std::optional<Id>& item, const std::optional<Id
   ++rows_;
   if (!feature) return;
   const uint32_t number = features_.add(*feature);
-  if (!item) return;
+  if (!item || number >= most_features_) return;
   pairs_.push_back({items_.add(*item), number});
   if (!share) return;
   if (!(*share >= 0 && *share <= 1)) {

@@ -20,7 +20,9 @@ struct Catalog {
 // Rows of item features as they stream in.
 class CatalogCollector {
  public:
-  CatalogCollector(IdCollector& items, IdCollector& features) : items_(items), features_(features) {}
+  // Rows about other features than the first `most_features` are ignored.
+  CatalogCollector(IdCollector& items, IdCollector& features, uint32_t most_features = UINT32_MAX)
+      : items_(items), features_(features), most_features_(most_features) {}
 
   // A row with a missing id is skipped, though its feature becomes known. Give every row a share, or none.
   void add(const std::optional<Id>& item, const std::optional<Id>& feature, std::optional<double> share = std::nullopt);
@@ -34,6 +36,7 @@ class CatalogCollector {
  private:
   IdCollector& items_;
   IdCollector& features_;
+  uint32_t most_features_;
   BlockList<Pair> pairs_;
   BlockList<uint32_t> shares_;
   size_t rows_ = 0;

@@ -99,7 +99,7 @@ INFLUENCE_FUNCTION(influence_trials) {
     final_node[arrival] = model->nodes.find(nodes[arrival]).value_or(stranger);
   }
   const IdCollector::Sorted sorted = items.sorted();
-  const ActionLog log = std::move(actions).build(final_node, stranger + 1, sorted.final_number);
+  const ActionLog log = std::move(actions).build({final_node, stranger + 1, sorted.final_number});
   const Vec<uint32_t> rounds = rounds_of_items(log);
   trials_of_log(model->graph, log, max_delay, [&](ItemId item, const EdgeTrial& trial) {
     call.emit({rounds[item], model->nodes[trial.source], model->nodes[trial.target], trial.succeeded,

@@ -3,6 +3,8 @@
 
 #include "extension/input/log_sources.h"
 #include "extension/input/network_sources.h"
+#include "extension/postgres/temporary_file.h"
+#include "extension/shards/shards.h"
 #include "extension/storage/model_writer.h"
 
 namespace influence::pg {
@@ -44,42 +46,63 @@ std::string describe_interval(Datum datum) {
          field(interval.time % USECS_PER_SEC, " microseconds");
 }
 
-}  // namespace
-
-INFLUENCE_FUNCTION(calt_train) {
-  const TrainOptions options = read_options(call);
-  const bool directed = call.flag("directed");
-  const ActionSource actions(call);
-  const EdgeSource edges(call, false);
-  const auto item_features = ItemFeatureSource::open(call, options.interest_threshold.has_value());
+struct Sources {
+  bool directed;
+  ActionSource actions;
+  EdgeSource edges;
+  std::optional<ItemFeatureSource> item_features;
   std::optional<InterestSource> interests;
-  if (!options.derives_interests) interests.emplace(call);
-  ModelWriter writer(call,
-                     {&actions, &edges, item_features ? &*item_features : nullptr, interests ? &*interests : nullptr});
+};
 
-  NetworkBuilder builder(directed);
+Model read_and_train(const Call& call, const Sources& sources, const TrainOptions& options, SpillFile& spill_file) {
+  NetworkBuilder builder(sources.directed);
   IdCollector item_ids;
   CatalogCollector catalog_rows(item_ids, builder.features());
-  ActionCollector action_rows(builder.nodes(), item_ids);
-  edges.read_into(builder);
-  if (interests) interests->read_into(builder);
-  if (item_features) item_features->read_into(catalog_rows);
-  actions.read_into(action_rows);
-  const size_t rows = catalog_rows.rows() + action_rows.rows();
+  ActionCollector action_rows(builder.nodes(), item_ids, &spill_file);
+  sources.edges.read_into(builder);
+  if (sources.interests) sources.interests->read_into(builder);
+  if (sources.item_features) sources.item_features->read_into(catalog_rows);
+  Shards shards(call, sources.actions);
+  const bool is_sharded = !shards.empty();
+  is_sharded ? shards.add_ids(builder.nodes(), item_ids) : sources.actions.read_into(action_rows);
+  const size_t rows = catalog_rows.rows() + (is_sharded ? shards.rows() : action_rows.rows());
 
   NetworkBuilder::Built built = std::move(builder).build();
   const IdCollector::Sorted items = item_ids.sorted();
   const Catalog catalog = std::move(catalog_rows).build(items.final_number, built.final_feature);
-  LogParts parts;
-  parts.push_back(std::make_unique<LocalPart>(
-      std::move(action_rows).build(built.final_node, built.network.nodes.size(), items.final_number)));
+  item_ids = IdCollector();
+  const IdDictionary& nodes = built.network.nodes;
+  const LogParts parts = is_sharded ? shards.take_parts(nodes, items.dictionary)
+                                    : make_parts(action_rows, {built.final_node, nodes.size(), items.final_number});
 
-  auto [model, action_count] = train(std::move(built.network), items.dictionary, catalog, parts, options);
+  Training training = train(std::move(built.network), items.dictionary, catalog, parts, options);
+  Summary& summary = training.model.summary;
+  summary["skipped_rows"] =
+      std::to_string(built.skipped_rows + rows - training.actions - catalog.features.values.size());
+  if (is_sharded) {
+    summary["shards"] = std::to_string(shards.count());
+    summary["shard_bytes"] = std::to_string(shards.bytes());
+  }
+  return std::move(training.model);
+}
+
+}  // namespace
+
+INFLUENCE_FUNCTION(calt_train) {
+  const TrainOptions options = read_options(call);
+  const Sources sources{call.flag("directed"), ActionSource(call), EdgeSource(call, false),
+                        ItemFeatureSource::open(call, options.interest_threshold.has_value()),
+                        options.derives_interests ? std::nullopt : std::optional(InterestSource(call))};
+  ModelWriter writer(call, {&sources.actions, &sources.edges, sources.item_features ? &*sources.item_features : nullptr,
+                            sources.interests ? &*sources.interests : nullptr});
+  TemporaryFile spill_file;
+  Model model = read_and_train(call, sources, options, spill_file);
+  spill_file.close();
   Summary& summary = model.summary;
   summary["method"] = kMethodNames[static_cast<size_t>(options.method)];
-  summary["directed"] = directed ? "t" : "f";
-  summary["skipped_rows"] = std::to_string(built.skipped_rows + rows - action_count - catalog.features.values.size());
+  summary.emplace("directed", sources.directed ? "t" : "f");
   if (!call.is_null("max_delay")) summary["max_delay"] = describe_interval(call.datum("max_delay"));
+  if (options.interest_threshold) summary["interest_threshold"] = format_number(*options.interest_threshold);
   writer.store(model);
 }
 

@@ -1,7 +1,7 @@
 // The sources that describe an action log.
 #pragma once
 
-#include "core/log/action_log.h"
+#include "core/log/action_collector.h"
 #include "core/log/catalog.h"
 #include "extension/input/row_source.h"
 
@@ -13,8 +13,11 @@ class ActionSource : public RowSource {
   explicit ActionSource(const Call& call)
       : RowSource(call, "actions", {{"node"}, {"item"}, {"acted_at", ValueKind::kTime}}) {}
 
-  void read_into(ActionCollector& collector) const {
-    read([&](Row row) { collector.add(row[0].id, row[1].id, row[2].number); });
+  // Leaves out the actions after `until`.
+  void read_into(ActionCollector& collector, double until = std::numeric_limits<double>::infinity()) const {
+    read([&](Row row) {
+      if (!(row[2].number > until)) collector.add(row[0].id, row[1].id, row[2].number);
+    });
   }
 };
 

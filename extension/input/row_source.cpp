@@ -121,12 +121,12 @@ void RowSource::find_columns(const std::vector<std::string>& found, const std::v
   }
 }
 
-std::string RowSource::select() const {
+std::string RowSource::select_from(const std::string& table) const {
   std::string list;
   for (size_t column = 0; column < columns_.size(); ++column) {
     if (has(column)) list += (list.empty() ? "" : ", ") + source_columns_[column] + " AS " + columns_[column].name;
   }
-  return "SELECT " + list + " FROM " + from_;
+  return "SELECT " + list + " FROM " + table;
 }
 
 void RowSource::read(const std::string& query, const std::function<void(Row)>& visit) const {

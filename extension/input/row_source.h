@@ -21,7 +21,9 @@ class RowSource {
   Oid relation() const { return relation_; }
 
   // A SELECT of the requested columns that exist, under their standard names.
-  std::string select() const;
+  std::string select() const { return select_from(from_); }
+  // The same from another table with these columns, such as a partition.
+  std::string select_from(const std::string& table) const;
 
   // Streams the rows. Every read in one call sees the same snapshot.
   void read(const std::function<void(Row)>& visit) const { read(select(), visit); }

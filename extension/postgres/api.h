@@ -24,6 +24,7 @@ extern "C" {
 #include <catalog/pg_proc.h>
 #include <catalog/pg_ts_config.h>
 #include <catalog/pg_type.h>
+#include <commands/tablespace.h>
 #include <executor/spi.h>
 #include <fmgr.h>
 #include <funcapi.h>
@@ -31,6 +32,7 @@ extern "C" {
 #include <miscadmin.h>
 #include <nodes/makefuncs.h>
 #include <parser/parser.h>
+#include <storage/fd.h>
 #include <storage/lmgr.h>
 #include <tcop/utility.h>
 #include <tsearch/ts_cache.h>
@@ -45,12 +47,14 @@ extern "C" {
 #include <utils/memutils.h>
 #include <utils/numeric.h>
 #include <utils/rel.h>
+#include <utils/rls.h>
 #include <utils/snapmgr.h>
 #include <utils/syscache.h>
 #include <utils/timestamp.h>
 #include <utils/tuplestore.h>
 #include <utils/uuid.h>
 #include <utils/varlena.h>
+#include <utils/wait_event.h>
 }
 #pragma GCC visibility pop
 

@@ -41,6 +41,7 @@ class Call {
   double duration(const char* name) const;
   uint64_t random_seed() const { return static_cast<uint64_t>(DatumGetInt64(datum("random_seed"))); }
 
+  Oid function() const { return fcinfo_->flinfo->fn_oid; }
   Result& result() { return result_; }
   void emit(std::initializer_list<Cell> row) { result_.add_row(row); }
 

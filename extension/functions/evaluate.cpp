@@ -1,0 +1,138 @@
+// The functions that compare a model with a log.
+#include <cmath>
+
+#include "core/base/sort.h"
+#include "core/diagnosis/checks.h"
+#include "core/evaluation/backtest.h"
+#include "core/evaluation/delays.h"
+#include "extension/input/test_log.h"
+#include "extension/input/values.h"
+#include "extension/storage/model_reader.h"
+
+namespace influence::pg {
+namespace {
+
+// Without a max_delay, an exposure has had its time once this share of adoptions would have happened.
+constexpr double kSettledShare = 0.9;
+
+double read_as_of(const Call& call) {
+  if (call.is_null("as_of")) {
+    if (call.is_null("settle_time")) return HUGE_VAL;
+    throw Error(Fault::kInvalidArgument, "settle_time has no effect without as_of",
+                "Pass as_of => now(), for example.");
+  }
+  Value value;
+  const ValueDecoder decoder(ValueKind::kTime, TIMESTAMPTZOID, "as_of");
+  const Datum datum = call.datum("as_of");
+  pg_call([&] { decoder.decode(datum, false, value); });
+  return value.number.value_or(HUGE_VAL);
+}
+
+// The model and the exposures that the arguments describe.
+class Exam {
+ public:
+  explicit Exam(const Call& call)
+      : model_(open_model(call)),
+        as_of_(read_as_of(call)),
+        input_(call, *model_, as_of_),
+        counts_(input_.count_items(*model_)),
+        trial_{*model_, input_.log, input_.catalog, as_of_ == HUGE_VAL ? as_of_ : as_of_ - settle_time(call)} {}
+
+  const Trial& trial() const { return trial_; }
+  const TestLog& input() const { return input_; }
+  const TestLog::ItemCounts& counts() const { return counts_; }
+
+ private:
+  double settle_time(const Call& call) const {
+    if (!call.is_null("settle_time")) return call.duration("settle_time");
+    if (model_->max_delay != kNoMaxDelay) return model_->max_delay;
+    return quantile(adoption_delays(model_->graph, input_.log, kNoMaxDelay), kSettledShare);
+  }
+
+  OpenModel model_;
+  double as_of_;
+  TestLog input_;
+  TestLog::ItemCounts counts_;
+  Trial trial_;
+};
+
+// How the model was trained. A model that was defined is refitted by the default method, on its own interests.
+TrainOptions options_of(const Model& model, uint64_t random_seed) {
+  const auto field = [&](const char* name) {
+    const auto found = model.summary.find(name);
+    return found == model.summary.end() ? std::string() : found->second;
+  };
+  TrainOptions options{.method = field("method") == "caca" ? Method::kCaca : Method::kPooled,
+                       .diffusion = model.diffusion,
+                       .max_delay = model.max_delay,
+                       .derives_interests = field("node_features_source").empty(),
+                       .random_seed = random_seed};
+  if (const std::string text = field("interest_threshold"); !text.empty()) {
+    const double threshold = std::strtod(text.c_str(), nullptr);
+    if (threshold >= 0 && threshold <= 1) options.interest_threshold = threshold;
+  }
+  return options;
+}
+
+}  // namespace
+
+INFLUENCE_FUNCTION(calt_predict) {
+  const Exam exam(call);
+  const Model& model = exam.trial().model;
+  ExposureScanner scanner(exam.trial());
+  for (NodeId node = 0; node < model.nodes.size(); ++node) {
+    report_progress("listing exposures", node, model.nodes.size());
+    const std::span<Exposure> exposures = scanner.scan(node);
+    sort_cancellably(exposures, [](const Exposure& left, const Exposure& right) { return left.item < right.item; });
+    for (const auto& [item, adopted, probability] : exposures) {
+      call.emit({model.nodes[node], exam.input().items[item], probability, adopted});
+    }
+  }
+}
+
+INFLUENCE_FUNCTION(calt_evaluate) {
+  const Exam exam(call);
+  const Scores scores = score(exam.trial());
+  const Cell log_loss =
+      scores.exposures == 0 ? Cell(std::nullopt) : Cell(scores.total_log_loss / static_cast<double>(scores.exposures));
+  call.emit({scores.auc(), log_loss, scores.exposures, scores.adoptions, scores.predicted_adoptions,
+             exam.counts().items, exam.counts().trained, exam.input().skipped_rows});
+}
+
+INFLUENCE_FUNCTION(calt_roc) {
+  const auto points = static_cast<size_t>(call.count("points", 2));
+  for (const RocPoint& point : roc_curve(score(Exam(call).trial()), points)) {
+    call.emit({point.threshold, point.false_positive_rate, point.true_positive_rate});
+  }
+}
+
+INFLUENCE_FUNCTION(calt_backtest) {
+  const Precision precision{call.real("tolerance", Bounds::above(0, 1)), call.random_seed()};
+  const OpenModel model = open_model(call);
+  const TestLog input(call, *model);
+  input.count_items(*model);
+  size_t capped = 0;
+  backtest({*model, input.log, input.catalog}, input.items, input.outsiders, precision, [&](const Replay& replay) {
+    const Id item = input.items[replay.item];
+    call.emit({item, replay.seeds, replay.predicted.spread, replay.actors, replay.predicted.error,
+               model->trained_items.find(item).has_value()});
+    capped += replay.predicted.capped ? 1 : 0;
+  });
+  if (capped > 0) notify("the cap on the work left " + std::to_string(capped) + " sampling errors above the tolerance");
+}
+
+INFLUENCE_FUNCTION(calt_diagnose) {
+  constexpr std::array kVerdicts{"pass", "warn", "fail", "skipped"};
+  const OpenModel model = open_model(call);
+  const TrainOptions options = options_of(*model, call.random_seed());
+  const TestLog input(call, *model, HUGE_VAL, options.interest_threshold.has_value());
+  const Trial trial{*model, input.log, input.catalog};
+  for (const auto& checks : {check_timing(trial, options.random_seed), check_content(trial, options)}) {
+    for (const Check& check : checks) {
+      call.emit({check.name, check.figure, check.reference, kVerdicts[static_cast<size_t>(check.verdict)],
+                 check.explanation});
+    }
+  }
+}
+
+}  // namespace influence::pg

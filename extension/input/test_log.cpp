@@ -1,0 +1,75 @@
+#include "extension/input/test_log.h"
+
+#include "extension/input/log_sources.h"
+
+namespace influence::pg {
+namespace {
+
+Vec<uint32_t> identity(uint32_t count) {
+  Vec<uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+void keep_first_lists(Lists<Action>& lists, uint32_t count) {
+  lists.offsets.resize(size_t{count} + 1);
+  lists.values.resize(lists.offsets.back());
+}
+
+}  // namespace
+
+TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_shares) {
+  const ActionSource actions(call);
+  const auto item_features = model.features.size() == 0 ? std::nullopt : ItemFeatureSource::open(call, with_shares);
+  IdCollector item_ids;
+  // The model's ids keep their numbers, and any others come after them.
+  IdCollector node_ids;
+  IdCollector feature_ids;
+  node_ids.add_all(model.nodes);
+  feature_ids.add_all(model.features);
+  ActionCollector action_rows(node_ids, item_ids);
+  CatalogCollector catalog_rows(item_ids, feature_ids, model.features.size());
+  actions.read_into(action_rows, as_of);
+  if (item_features) item_features->read_into(catalog_rows);
+
+  IdCollector::Sorted sorted = item_ids.sorted();
+  items = std::move(sorted.dictionary);
+  catalog = std::move(catalog_rows).build(sorted.final_number, identity(model.features.size()));
+  const size_t rows = action_rows.rows();
+  log = std::move(action_rows).build({identity(node_ids.size()), node_ids.size(), sorted.final_number});
+  skipped_rows = rows - log.size();
+
+  outsiders.resize(items.size());
+  for (size_t entry = log.first.offsets[model.nodes.size()]; entry < log.first.values.size(); ++entry) {
+    checkpoint();
+    ++outsiders[log.first.values[entry].item];
+  }
+  if (log.size() > 0 && log.first.offsets[model.nodes.size()] == 0) {
+    throw Error(Fault::kInvalidData, "no node of actions is in the model",
+                "Check that it uses the same ids as calt_nodes().");
+  }
+  keep_first_lists(log.first, model.nodes.size());
+  keep_first_lists(log.repeats, model.nodes.size());
+  const auto has_feature = [&](const Action& action) { return catalog.features.length(action.item) > 0; };
+  if (item_features && log.size() > 0 && std::ranges::none_of(log.first.values, has_feature)) {
+    notify("item_features gives no item of actions a feature that the model knows");
+  }
+}
+
+TestLog::ItemCounts TestLog::count_items(const Model& model) const {
+  ItemCounts counts;
+  const Vec<uint32_t> actors = log.count_actors();
+  for (ItemId item = 0; item < items.size(); ++item) {
+    checkpoint();
+    if (actors[item] + outsiders[item] == 0) continue;
+    ++counts.items;
+    counts.trained += model.trained_items.find(items[item]) ? 1 : 0;
+  }
+  if (counts.trained > 0) {
+    notify("the model was trained on " + std::to_string(counts.trained) + " of these " + std::to_string(counts.items) +
+           " items, which flatters it");
+  }
+  return counts;
+}
+
+}  // namespace influence::pg

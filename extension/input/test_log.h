@@ -1,0 +1,29 @@
+// The arguments `actions` and `item_features` of a function that checks a model, in that model's numbers.
+#pragma once
+
+#include "core/evaluation/exposures.h"
+#include "extension/postgres/call.h"
+
+namespace influence::pg {
+
+struct TestLog {
+  // Actions after `as_of` are left out. A model without features needs no `item_features`.
+  TestLog(const Call& call, const Model& model, double as_of = std::numeric_limits<double>::infinity(),
+          bool with_shares = false);
+
+  // The items with an action, and how many of them the model was trained on.
+  struct ItemCounts {
+    size_t items = 0;
+    size_t trained = 0;
+  };
+  // Tells the user if there are any of the latter.
+  ItemCounts count_items(const Model& model) const;
+
+  IdDictionary items;
+  ActionLog log;
+  Catalog catalog;
+  Vec<uint32_t> outsiders;  // by item: its actors that the model does not know, who are not in `log`
+  size_t skipped_rows = 0;
+};
+
+}  // namespace influence::pg

@@ -1,0 +1,68 @@
+-- Training on partitions that three other servers hold. scripts/test starts them, and passes :ports and :password.
+\ir ../sql/support/begin.psql
+\ir ../sql/support/small_log.psql
+CREATE EXTENSION postgres_fdw;
+
+CREATE TABLE by_item (node text, item int, acted_at timestamptz) PARTITION BY HASH (item);
+CREATE TABLE by_node (LIKE by_item) PARTITION BY HASH (node);
+SELECT format($$CREATE SERVER shard%1$s FOREIGN DATA WRAPPER postgres_fdw
+                OPTIONS (host '127.0.0.1', port %2$L, dbname 'postgres', extensions 'pg_influence', batch_size '1000');
+                CREATE USER MAPPING FOR PUBLIC SERVER shard%1$s OPTIONS (user 'trainer', password %3$L);
+                CREATE FOREIGN TABLE by_item%1$s PARTITION OF by_item FOR VALUES WITH (MODULUS 4, REMAINDER %1$s)
+                SERVER shard%1$s OPTIONS (table_name 'by_item');
+                CREATE FOREIGN TABLE by_node%1$s PARTITION OF by_node FOR VALUES WITH (MODULUS 3, REMAINDER %4$s)
+                SERVER shard%1$s OPTIONS (table_name 'by_node')$$, n, port, :'password', n - 1)
+FROM unnest(string_to_array(:'ports', ' ')) WITH ORDINALITY p (port, n) \gexec
+CREATE TABLE by_item0 PARTITION OF by_item FOR VALUES WITH (MODULUS 4, REMAINDER 0);
+INSERT INTO by_item TABLE actions;
+INSERT INTO by_item SELECT NULL::int, 1, now() UNION ALL (TABLE actions LIMIT 1);
+INSERT INTO by_node TABLE actions;
+
+-- The model from the table equals the one from its rows in one place, and this many parts computed statistics.
+CREATE FUNCTION agrees(source text, options text, parts bigint, description text) RETURNS text AS $$
+DECLARE
+  from_rows text := learned(quote_literal('SELECT * FROM ' || source) || options);
+  from_table text := learned(quote_literal(source) || options);
+BEGIN
+  RETURN is((from_table, shards)::text, (from_rows, parts)::text, description) FROM calt_info('learned');
+END
+$$ LANGUAGE plpgsql;
+
+SELECT agrees('by_item', options, 4, 'three foreign partitions and a local one' || options) FROM unnest(ARRAY[
+  '', $$, method => 'caca'$$, $$, diffusion => 'ic', max_delay => '3 days'$$, ', interest_threshold => 0.25',
+  ', item_features => NULL']) options;
+SELECT is(learned($$'by_item'$$), learned($$'actions'$$), 'the model is that of a single server');
+SELECT results_eq($$SELECT skipped_rows, shard_bytes BETWEEN 1 AND (SELECT sum(length(a::text)) FROM actions a) / 2 FROM calt_train('by_item')$$,
+  'VALUES (2::bigint, true)', 'shards count their skipped rows, and move less than their rows would');
+SELECT agrees('by_node', '', NULL, 'a log sharded by node takes the ordinary path');
+
+CREATE ROLE analyst;
+GRANT ALL ON SCHEMA public TO analyst;
+GRANT SELECT ON edges, item_features, by_item1 TO analyst;
+DROP TABLE learned;
+SET ROLE analyst;
+SELECT fails($$SELECT learned('''by_item''')$$, '42501', 'by_item', 'a partition does not open its parent');
+RESET ROLE;
+GRANT SELECT ON by_item TO analyst;
+SET ROLE analyst;
+SELECT agrees('by_item', '', NULL, 'a role that may not read every partition directly takes the ordinary path');
+RESET ROLE;
+GRANT SELECT ON by_item0, by_item2, by_item3 TO analyst;
+SET ROLE analyst;
+SELECT agrees('by_item', '', 4, 'an ordinary role uses the shards');
+RESET ROLE;
+ALTER TABLE by_item ENABLE ROW LEVEL SECURITY;
+CREATE POLICY some_items ON by_item USING (item < 100);
+SET ROLE analyst;
+SELECT agrees('by_item', '', NULL, 'row security holds');
+SELECT fails(format($$SELECT calt_shard_statistics(%L, node, item, acted_at) FROM by_item1$$, request), '22P03', 'request to a shard')
+FROM unnest(ARRAY['', '\x02', '\x0109', '\x010000']) request;
+RESET ROLE;
+DROP TABLE learned;
+
+DELETE FROM by_item2;
+SELECT agrees('by_item', '', 3, 'an empty shard');
+ALTER SERVER shard3 OPTIONS (DROP extensions);
+SELECT agrees('by_item', '', NULL, 'a server that is not known to have the extension sends its rows');
+
+\ir ../sql/support/end.psql
