@@ -36,6 +36,7 @@ Samples measure(Terrain& terrain, Span<Message> messages, const Precision& preci
   Samples pilot = sampler.sample_within(std::clamp(100 / precision.tolerance / std::sqrt(groups), 2e3, work_cap / 16));
   double growth = 1;
   for (int round = 0; round < 8 && !pilot.is_exact; ++round) {
+    sampler.discount_luck(pilot);
     growth = std::clamp(kMargin * std::pow(excess(pilot), 2), 1.0, std::max(1.0, work_cap / pilot.work));
     const bool has_new_table = sampler.prepare_for(growth * pilot.work);
     if (growth <= kTrustedGrowth && !has_new_table) break;

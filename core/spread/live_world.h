@@ -66,7 +66,11 @@ class LiveWorld {
         if (row.length == 0) continue;
         draw.is_exact &= row.narrowest >= hazard(1);
         const bool is_gated = reached_.size() < gated_until && row.peak_potential > bar_for(row, bar);
-        if (is_gated) gated.push_back(&source);
+        if (is_gated) {
+          gated.push_back(&source);
+        } else {
+          draw.luck -= weight * row.usual_catch;
+        }
         scatter_hits(proposals, {&source, &row, 0, 0, is_gated}, random);
       }
       for (const Hit& hit : hits_) proposals.prefetch_edge(*hit.row, hit.point);
@@ -81,6 +85,7 @@ class LiveWorld {
         const OutEdge& edge = proposals.edge(hit.position);
         if (std::exchange(previous, hit.position) == hit.position) continue;
         if (hit.is_gated && proposals.potential(edge.target) > bar_for(*hit.row, bar)) continue;
+        if (!hit.is_gated) draw.luck += weight * proposals.potential(edge.target);
         ring(*hit.source, edge, hit.point - proposals.start(*hit.row, hit.position), weight, draw);
       }
     }

@@ -145,8 +145,16 @@ double largest(const LaneValues<Lanes>& values) {
 template <size_t Lanes>
 struct Draw {
   LaneValues<Lanes> beyond_seeds{};
+  // How much luckier than usual the draw was, by the potentials. Its expectation is exactly 0.
+  double luck = 0;
   uint64_t work = 0;
   bool is_exact = true;  // chance played no part
+
+  void add(const Draw& other, double scale = 1) {
+    for (size_t lane = 0; lane < Lanes; ++lane) beyond_seeds[lane] += scale * other.beyond_seeds[lane];
+    luck += scale * other.luck;
+    work += other.work;
+  }
 };
 
 }  // namespace influence

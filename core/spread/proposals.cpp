@@ -45,12 +45,13 @@ Proposals::Proposals(const Model& model, Span<double> values, Span<double> low, 
 void Proposals::lay_out(NodeId node, Span<double> bounds, bool is_threshold) {
   // Anything shorter would overflow the cells' scale, and no sample could hit it.
   constexpr double kShortest = 1e-280;
-  Row row{out_edges_.begin(node), out_edges_.end(node), 0, 0, std::numeric_limits<float>::max(), 0};
+  Row row{out_edges_.begin(node), out_edges_.end(node), 0, 0, 0, std::numeric_limits<float>::max(), 0};
   for (uint32_t position = row.begin; position < row.end; ++position) {
     const auto [target, id] = edge(position);
     const double width = is_threshold ? bounds[id] * potential_[target] : hazard(bounds[id]);
     ends_[position] = row.length += width;
     if (width == 0) continue;
+    row.usual_catch += bounds[id] * potential_[target];
     row.narrowest = std::min(row.narrowest, static_cast<float>(width));
     row.peak_potential = std::max(row.peak_potential, potential_[target]);
   }

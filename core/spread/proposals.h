@@ -31,6 +31,7 @@ class Proposals {
     uint32_t begin, end;  // positions of its out-edges
     double length;
     double cells_per_length;
+    double usual_catch;    // IC: the expected sum of the potentials of the targets that are hit
     float narrowest;       // of the widths above 0
     float peak_potential;  // among its targets
 

@@ -41,7 +41,7 @@ class LaneKernel final : public Sampler::Kernel {
         drawn[index] = worlds().draw(proposals, strata, effort, random_seeds[index]);
     }
     for (size_t index = 0; index < count; ++index) {
-      draws[index] = {{}, drawn[index].work + 1, drawn[index].is_exact};
+      draws[index] = {{}, drawn[index].luck, drawn[index].work + 1, drawn[index].is_exact};
       std::ranges::copy(drawn[index].beyond_seeds, draws[index].beyond_seeds.begin());
     }
   }
@@ -72,7 +72,10 @@ const Proposals& Terrain::general_proposals() {
 }
 
 Sampler::Sampler(Terrain& terrain, Span<Message> messages, uint64_t random_seed)
-    : terrain_(terrain), features_(terrain.campaign().model, messages), random_seed_(random_seed) {
+    : terrain_(terrain),
+      features_(terrain.campaign().model, messages),
+      message_count_(messages.size()),
+      random_seed_(random_seed) {
   if (messages.size() == 1) {
     kernel_ = std::make_unique<LaneKernel<1>>(terrain, features_);
   } else {
@@ -104,6 +107,7 @@ bool Sampler::prepare_for(double work) {
   } else {
     return false;
   }
+  luck_slopes_ = {};
   kernel_->adapt_to(*proposals_, terrain_.negligible(), substream(random_seed_, draws_++));
   return true;
 }
@@ -123,13 +127,32 @@ void Sampler::extend(Samples& samples, size_t count) {
   work_per_draw_ = static_cast<double>(draws.back().work);
   samples.unseen = kernel_->strata.unseen / kernel_->strata.batch * terrain_.mean_value();
   for (const Draw<kMostLanes>& draw : draws) {
-    std::ranges::copy(draw.beyond_seeds, samples.rows.emplace_back().begin());
+    auto& row = samples.rows.emplace_back();
+    for (size_t lane = 0; lane < kMostLanes; ++lane)
+      row[lane] = draw.beyond_seeds[lane] - luck_slopes_[lane] * draw.luck;
+    row[Samples::kLuck] = draw.luck;
     samples.work += static_cast<double>(draw.work);
   }
   if (const auto exact = std::ranges::find(draws, true, &Draw<kMostLanes>::is_exact); exact != draws.end()) {
     samples.rows = {samples.rows[samples.rows.size() - (draws.end() - exact)]};
     samples.is_exact = true;
   }
+}
+
+void Sampler::discount_luck(Samples& pilot) {
+  if (pilot.is_exact) return;
+  // Slopes from a few samples add noise of their own, which only a close fit makes up for.
+  constexpr double kWorthwhile = 0.7;
+  Samples discounted = pilot;
+  LaneValues<kMostLanes> slopes = luck_slopes_;
+  for (size_t lane = 0; lane < kMostLanes; ++lane) {
+    const double slope = pilot.slope(lane);
+    slopes[lane] += slope;
+    for (auto& row : discounted.rows) row[lane] -= slope * (row[Samples::kLuck] - pilot.mean(Samples::kLuck));
+    if (discounted.scatter(lane) > kWorthwhile * pilot.scatter(lane) && lane + 1 == message_count_) return;
+  }
+  luck_slopes_ = slopes;
+  pilot = std::move(discounted);
 }
 
 Samples Sampler::sample_within(double work) {

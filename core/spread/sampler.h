@@ -38,6 +38,10 @@ class Sampler {
   // returns true.
   bool prepare_for(double work);
 
+  // Fits how the spread follows the draws' luck, and takes that out of `pilot` and of all later samples. The fit makes
+  // the pilot biased, but not them.
+  void discount_luck(Samples& pilot);
+
   class Kernel;
 
  private:
@@ -46,9 +50,11 @@ class Sampler {
   std::unique_ptr<Kernel> kernel_;
   std::optional<Proposals> own_proposals_;
   const Proposals* proposals_ = nullptr;
+  size_t message_count_;
   uint64_t random_seed_;
   uint64_t draws_ = 0;
   double work_per_draw_ = 1;
+  LaneValues<kMostLanes> luck_slopes_{};
 };
 
 }  // namespace influence

@@ -26,9 +26,7 @@ class TakeOffs {
   }
 
   void add_sample_to(Draw<Lanes>& total) const {
-    const double scale = std::max(1.0, (count_ - kFirstFew) / sample_size_);
-    for (size_t lane = 0; lane < Lanes; ++lane) total.beyond_seeds[lane] += scale * sample_.beyond_seeds[lane];
-    total.work += sample_.work;
+    total.add(sample_, std::max(1.0, (count_ - kFirstFew) / sample_size_));
   }
 
  private:

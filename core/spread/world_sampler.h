@@ -43,6 +43,7 @@ class WorldSampler {
     Strata strata{.take_off = seed_count_ + kLeastTakeOff + kOutgrows * sizes[(sizes.size() - 1) / 2]};
     const double typical = 1 + largest(plain.beyond_seeds) / plain_worlds / mean_value_;
     const auto bar = static_cast<float>(kDwarfs * typical);
+    strata.unseen *= std::clamp(proposals.peak_potential(), 1.0F, kDwarfs);
     if (proposals.peak_potential() <= bar) return strata;
     strata.unseen = bar;
 
@@ -103,8 +104,7 @@ class WorldSampler {
       took_off(take_offs[1], force_gates(weight * total_chance, random, result));
     }
     for (const TakeOffs<Lanes>& kind : take_offs) kind.add_sample_to(finished);
-    for (size_t lane = 0; lane < Lanes; ++lane) result.beyond_seeds[lane] += finished.beyond_seeds[lane];
-    result.work += finished.work;
+    result.add(finished);
     return result;
   }
 
