@@ -35,6 +35,18 @@ as_server_user() {
   fi
 }
 
+# conda-forge's programs look only where they were installed. So that installation gets links to the extension's files
+# until the servers are removed. This fails, and overwrites nothing, if it has the extension already.
+lend_to_installation() {
+  local file
+  for file in "$server_root$("$PG_CONFIG" --sharedir)"/extension/pg_influence* \
+    "$server_root$("$PG_CONFIG" --pkglibdir)"/pg_influence*; do
+    ln -s "$file" "${file#"$server_root"}"
+    lent_files+=("${file#"$server_root"}")
+  done
+}
+lent_files=()
+
 # Makes $server_root, a private installation whose programs are in $server_bin. The extension comes from the build, or
 # from the DESTDIR that INFLUENCE_STAGED names.
 install_privately() {
@@ -50,12 +62,13 @@ install_privately() {
   server_bin=$server_root$directory
   mkdir -p "$server_bin"
   cp -s "$directory"/* "$server_bin"
-  cp --remove-destination "$directory"/{postgres,initdb,pg_ctl} "$server_bin"
+  cp --remove-destination "$directory"/{postgres,initdb,pg_ctl,pg_config} "$server_bin"
   if [[ -n ${INFLUENCE_STAGED:-} ]]; then
     cp -r "$INFLUENCE_STAGED/." "$server_root"
   else
     DESTDIR=$server_root cmake --install "$build_dir" >/dev/null
   fi
+  [[ $("$server_bin/pg_config" --sharedir) == "$server_root"/* ]] || lend_to_installation
   ((EUID != 0)) || chown -hR nobody:nogroup "$server_root"
   PATH=$directory:$PATH
   export server_root server_bin
@@ -129,5 +142,5 @@ remove_servers() {
   local data
   stop_pooler
   for data in "$server_root"/*; do stop_server "${data##*/}" immediate; done
-  rm -rf "$server_root"
+  rm -rf "$server_root" "${lent_files[@]}"
 }
