@@ -5,8 +5,9 @@
 namespace influence {
 namespace {
 
-// Past this much work in one call, the shortlist's order decides alone.
-constexpr double kWorkCap = 1e8;
+// Past the work of this many close heats in one call, the shortlist's order decides alone. Only huge cascades get
+// there, and the screen is at its best on those.
+constexpr double kMostHeats = 150;
 // The screen accounts for rare large cascades, so a heat measures them only where they could overturn it.
 constexpr double kNegligibleShare = 0.5;
 // Setting a heat up costs about this much, however small the graph.
@@ -67,7 +68,7 @@ size_t Referee::winner(const Entrants& entrants, double budget) {
   const double heat_work = heat_work_ * std::min(1.0, budget);
   const double work_before = work_;
   size_t leader = 0;
-  for (size_t next = 1; next < entrants.count && work_ < kWorkCap;) {
+  for (size_t next = 1; next < entrants.count && work_ < kMostHeats * heat_work_;) {
     Vec<size_t> heat{leader};
     while (heat.size() < kMostLanes && next < entrants.count) heat.push_back(next++);
     leader = run_heat(entrants, heat, heat_work);

@@ -170,6 +170,7 @@ Samples Sampler::sample_within(double work) {
     spent += probe.work;
     const double growth = work / kSamples / probe.work;
     if (probe.is_exact) return probe.work = spent, probe;
+    if (prepare_for(kFewSamples * probe.work)) continue;
     effort = std::ceil(effort * std::clamp(growth, 1.0, kLargestGrowth));
     if (growth > kLargestGrowth / 2 && effort < kLargestEffort) continue;
     Samples samples{.rows = {}, .effort = effort};

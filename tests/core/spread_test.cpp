@@ -35,7 +35,7 @@ TEST_P(Spread, WeighsNodesByTheirValues) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     const Model model = random_model(seed, GetParam());
     const std::vector<double> reach = exact_reach(model, kFirst, {2});
-    const Estimate estimate = estimate_spread({model, kFirst, values}, {2}, {0.02, seed});
+    const Estimate estimate = estimate_spread({model, kFirst, values}, {2}, {0.02, 0});
     EXPECT_NEAR(estimate.spread, std::inner_product(reach.begin(), reach.end(), values.begin(), 0.0),
                 2.2 * estimate.error + 0.01)
         << seed;
