@@ -66,6 +66,8 @@ Weights::Into Weights::at_most(NodeId node, double low, double high) const {
     into.match_ = high;
     into.boost_ = model.boost.empty() ? nullptr : model.boost.data();
     into.scale_ = totals_.empty() ? 1 : 1 / std::max(1.0, raw_total(node, low));
+    // Rescaling takes back what boosts add: h / total(h) is largest at `high`, since the total is concave.
+    if (low != high && !totals_.empty()) into.match_ /= into.scale_ * std::max(1.0, raw_total(node, high));
   }
   if (model.base.empty()) return into;
 

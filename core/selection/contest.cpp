@@ -17,7 +17,9 @@ constexpr double kHeatOverhead = 200;
 double tie_margin(const Samples& samples) { return 1e-10 * std::max(1.0, samples.rows[0][0]); }
 
 bool beats(const Samples& samples, size_t lane, size_t other) {
-  return samples.mean(lane, other) > samples.scatter(lane, other) + tie_margin(samples);
+  // Wider than one interval, because a heat gives chance fifteen tries.
+  constexpr double kIntervals = 1.4;
+  return samples.mean(lane, other) > kIntervals * samples.scatter(lane, other) + tie_margin(samples);
 }
 
 }  // namespace

@@ -89,7 +89,7 @@ bool Sampler::prepare_for(double work) {
   const Model& model = terrain_.campaign().model;
   const auto& weights = model.derived<Weights>();
   // A table costs about as much as this much sampling.
-  const double price = model.graph.edge_count() / 2.0 + 4.0 * model.graph.node_count();
+  const double price = model.graph.edge_count() / 6.0 + 2.0 * model.graph.node_count();
   if (!own_proposals_ && weights.responds_anywhere() && work > price) {
     Vec<double> low(model.graph.node_count());
     Vec<double> high(low.size());
