@@ -15,7 +15,8 @@ def main() -> None:
     copy = database.seconds("COPY power.edges TO '/dev/null' BINARY")
     define = "SELECT calt_define('power.edges', model => 'defined')"
     times = [(threads, Database(threads).seconds(define, repeats=2)) for threads in (1, 2)]
-    print_table(["threads", "calt_define s", "COPY s", "ratio"], ([n, f"{s:.2f}", f"{copy:.2f}", f"{s / copy:.1f}"] for n, s in times))
+    header = ["threads", "calt_define s", "COPY s", "ratio"]
+    print_table(header, ([threads, f"{time:.2f}", f"{copy:.2f}", f"{time / copy:.1f}"] for threads, time in times))
     rows = []
     for model in ("power_wc_ic", "power_wc_lt"):
         build_model(database, model)

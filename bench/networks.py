@@ -26,4 +26,5 @@ def build_model(database: Database, model: str) -> None:
     if weights == "trained":
         database.run(f"SELECT calt_train('{graph}.actions', item_features => '{graph}.item_features', {common})")
     else:
-        database.run(f"SELECT calt_define({common}, weights => %s)", ["weighted_cascade" if weights == "wc" else weights])
+        scheme = "weighted_cascade" if weights == "wc" else weights
+        database.run(f"SELECT calt_define({common}, weights => '{scheme}')")

@@ -32,7 +32,8 @@ def explore_query(truth: str, method: str) -> str:
 def play(database: Database, truth: str, method: str) -> list[float]:
     """The expected spread of each round's seeds, measured in other worlds than the one that is played."""
     campaign = f"{truth}_{method}"
-    database.run(f"CREATE UNLOGGED TABLE IF NOT EXISTS {campaign}_trials (round int, source int, target int, succeeded bool)")
+    columns = "round int, source int, target int, succeeded bool"
+    database.run(f"CREATE UNLOGGED TABLE IF NOT EXISTS {campaign}_trials ({columns})")
     database.run(f"CREATE UNLOGGED TABLE IF NOT EXISTS {campaign} (round int, spread float8)")
     for number in range(database.value(f"SELECT count(*) FROM {campaign}") + 1, ROUNDS + 1):
         seeds = f"'{database.value(explore_query(truth, method))}'"
@@ -85,7 +86,8 @@ def main() -> None:
     rows = []
     for truth, by_method in curves.items():
         cucb, thompson = (by_method[method][-1] for method in METHODS)
-        rows.append([truth, f"{cucb:,.0f}", f"{thompson:,.0f}", f"{thompson / cucb:.2f}", *last_round_ms(database, truth)])
+        regrets = [f"{cucb:,.0f}", f"{thompson:,.0f}", f"{thompson / cucb:.2f}"]
+        rows.append([truth, *regrets, *last_round_ms(database, truth)])
     print_table(["truth", *METHODS, "share", "next round ms", "COPY of trials ms", "influence_seeds ms"], rows)
     if options.plot:
         plot(curves, options.plot)

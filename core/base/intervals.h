@@ -13,7 +13,7 @@ inline double student_95(double freedom) {
   return kZ95 + (2.372272 + (2.822499 + 2.555850 / freedom) / freedom) / freedom;
 }
 
-// The variance of a share, after Agresti and Coull (1998): no count, not even 0, is taken as certain.
+// The variance of a share, after Agresti and Coull: no count, not even 0, is taken as certain.
 inline double share_variance(double hits, double trials) {
   const double share = (hits + 2) / (trials + 4);
   return share * (1 - share) / (trials + 4);
