@@ -13,7 +13,7 @@ target_link_libraries(client_tests pqxx pq odbc GTest::gmock GTest::gtest_main)
 target_compile_options(client_tests PRIVATE -O0)
 unify_by_folder(client_tests)
 
-foreach(fuzzer fuzz_models fuzz_sets)
+foreach(fuzzer fuzz_models fuzz_requests fuzz_sets)
   add_executable(${fuzzer} EXCLUDE_FROM_ALL fuzz/${fuzzer}.cpp)
   target_link_libraries(${fuzzer} influence_core -fsanitize=fuzzer)
 endforeach()
