@@ -130,8 +130,9 @@ def shards(db: Database) -> None:
     """Three foreign partitions that lead back to this server: the bytes are the same wherever they are."""
     db.run(
         "CREATE EXTENSION postgres_fdw SCHEMA public; CREATE SERVER shard FOREIGN DATA WRAPPER postgres_fdw"
-        " OPTIONS (host %s, dbname 'postgres', extensions 'pg_influence'); CREATE USER MAPPING FOR USER SERVER shard",
-        [os.environ["PGHOST"]],
+        " OPTIONS (host %s, dbname 'postgres', extensions 'pg_influence');"
+        " CREATE USER MAPPING FOR USER SERVER shard OPTIONS (user %s)",
+        [os.environ["PGHOST"], os.environ["PGUSER"]],
     )
 
     def rows() -> Rows:
@@ -142,8 +143,8 @@ def shards(db: Database) -> None:
                 db.run(
                     f"CREATE TABLE rows{part} AS SELECT node, item, acted_at FROM actions"
                     f" WHERE satisfies_hash_partition('sharded'::regclass, 3, {part}, item);"
-                    f" CREATE FOREIGN TABLE part{part} PARTITION OF sharded FOR VALUES WITH (MODULUS 3, REMAINDER {part})"
-                    f" SERVER shard OPTIONS (table_name 'rows{part}')"
+                    f" CREATE FOREIGN TABLE part{part} PARTITION OF sharded"
+                    f" FOR VALUES WITH (MODULUS 3, REMAINDER {part}) SERVER shard OPTIONS (table_name 'rows{part}')"
                 )
             # A row of three columns has 19 bytes of framing, and a bytea travels as two digits a byte.
             raw = db.value("SELECT sum(19 + length(concat(node, item, acted_at))) FROM actions")

@@ -114,10 +114,8 @@ Vec<MatchMoments> match_moments(const ActionLog& log, const Catalog& catalog, co
     if (targets.length(source) == 0) return;
     SourceIndex& index = indexes.local(catalog);
     index.load(log.first[source], targets.length(source));
-    for (uint32_t entry = targets.begin(source); entry < targets.end(source); ++entry) {
-      checkpoint();
-      moments[entry] = index.moments(interests[targets.values[entry]]);
-    }
+    follow_entries(targets, source, interests, std::identity(),
+                   [&](uint32_t entry) { moments[entry] = index.moments(interests[targets.values[entry]]); });
   });
   return moments;
 }

@@ -8,21 +8,35 @@
 namespace influence {
 namespace {
 
-// Calls visit(feature, count) for at least those tallies whose feature is among `wanted`, in about the time of the
-// shorter list.
-template <class Visit>
-void visit_tallies(Span<Tally<uint32_t>> tallies, Span<FeatureId> wanted, const Visit& visit) {
-  constexpr size_t kSearchCost = 32;
-  checkpoint();
-  if (tallies.size() <= kSearchCost * wanted.size()) {
-    for (const auto& [feature, count] : tallies) visit(feature, count);
-    return;
+// Finds the features that a source has acted on among the interests of its targets.
+class TallyIndex {
+ public:
+  explicit TallyIndex(uint32_t features) : place_(features) {}
+
+  void load(Span<Tally<uint32_t>> tallies) {
+    for (const auto& tally : tallies_) place_[tally.feature] = 0;
+    tallies_ = tallies;
+    for (uint32_t place = 0; place < tallies_.size(); ++place) place_[tallies_[place].feature] = place + 1;
   }
-  for (const FeatureId feature : wanted) {
-    const auto found = std::ranges::lower_bound(tallies, feature, {}, &Tally<uint32_t>::feature);
-    if (found != tallies.end() && found->feature == feature) visit(feature, found->amount);
+
+  // Calls visit(place) for each tally among the interests, counting from 1, and perhaps with 0 for other interests.
+  // Takes about the time of the shorter list.
+  template <class Visit>
+  void join(Span<FeatureId> interests, const Visit& visit) const {
+    constexpr size_t kSearchCost = 32;
+    if (interests.size() <= kSearchCost * tallies_.size()) {
+      for (const FeatureId feature : interests) visit(place_[feature]);
+      return;
+    }
+    for (uint32_t place = 0; place < tallies_.size(); ++place) {
+      if (std::ranges::binary_search(interests, tallies_[place].feature)) visit(place + 1);
+    }
   }
-}
+
+ private:
+  Span<Tally<uint32_t>> tallies_;
+  Vec<uint32_t> place_;  // by feature
+};
 
 }  // namespace
 
@@ -30,6 +44,13 @@ Observations::Observations(const Network& network, const Evidence& evidence, con
     : network_(network), evidence_(evidence), catalog_(catalog) {
   list_adoptions();
   list_matches(slack);
+  const Graph& graph = network.graph;
+  matchable_ = group_by_key<OutEdge>(graph.node_count(), [&](const auto& add) {
+    for (NodeId target = 0; target < graph.node_count(); ++target) {
+      if (network.interests.length(target) == 0) continue;
+      for (const EdgeId edge : edges_into(graph, target)) add(graph.source(edge), OutEdge{target, edge});
+    }
+  });
 }
 
 void Observations::list_adoptions() {
@@ -81,57 +102,81 @@ void Observations::list_matches(Span<float> slack) {
   matched.values = std::move(by_target.values);
 }
 
+// Calls visit(source, index, values) for each source that can match, with its tallies loaded and with a 0 for each
+// place that the index can name.
+template <class Visit>
+void Observations::join_interests(const Visit& visit) const {
+  PerWorker<TallyIndex> indexes;
+  PerWorker<Vec<double>> all_values;
+  for_each_key(matchable_.count(), [&](NodeId source) {
+    const Span<Tally<uint32_t>> tallies = evidence_.profiles.counts[source];
+    if (matchable_.length(source) == 0 || tallies.empty()) return;
+    TallyIndex& index = indexes.local(catalog_.feature_count);
+    index.load(tallies);
+    Vec<double>& values = all_values.local();
+    values.assign(tallies.size() + 1, 0);
+    visit(source, index, values);
+  });
+}
+
 void Observations::sum_matches(Span<double> strength, Matches& matches) const {
-  Vec<float>& by_adoption = matches.by_adoption;
-  Vec<float>& by_edge = matches.by_edge;
-  const Graph& graph = network_.graph;
-  by_adoption.resize(count());
-  by_edge.resize(graph.edge_count());
+  const Lists<FeatureId>& interests = network_.interests;
+  matches.by_adoption.resize(count());
+  matches.by_edge.assign(network_.graph.edge_count(), 0);
+  join_interests([&](NodeId source, const TallyIndex& index, Vec<double>& values) {
+    std::ranges::transform(evidence_.profiles.counts[source], values.begin() + 1,
+                           [&](const Tally<uint32_t>& tally) { return strength[tally.feature] * tally.amount; });
+    follow_entries(matchable_, source, interests, &OutEdge::target, [&](uint32_t entry) {
+      double sum = 0;
+      index.join(interests[matchable_.values[entry].target], [&](uint32_t place) { sum += values[place]; });
+      matches.by_edge[matchable_.values[entry].edge] = static_cast<float>(sum);
+    });
+  });
+
   PerWorker<Vec<double>> all_strengths;  // by feature: 0 unless it interests the target
-  PerWorker<Vec<double>> all_sums;       // by edge into the target
-  for_each_key(graph.node_count(), [&](NodeId target) {
-    const Span<FeatureId> interests = network_.interests[target];
-    if (interests.empty()) return;
-    const EdgeId first = graph.sources.begin(target);
+  for_each_key(interests.count(), [&](NodeId target) {
+    if (interests.length(target) == 0 || evidence_.overlaps.length(target) == 0) return;
     Vec<double>& own = all_strengths.local(catalog_.feature_count);
-    Vec<double>& sums = all_sums.local();
     const auto match_of = [&](Span<FeatureId> features) {
       return std::accumulate(features.begin(), features.end(), 0.0,
                              [&](double sum, FeatureId feature) { return sum + own[feature]; });
     };
-    for (const FeatureId feature : interests) own[feature] = strength[feature];
-    sums.clear();
-    for (const NodeId source : graph.sources[target]) {
-      double sum = 0;
-      visit_tallies(evidence_.profiles.counts[source], interests,
-                    [&](FeatureId feature, uint32_t items) { sum += own[feature] * items; });
-      sums.push_back(sum);
-    }
+    for (const FeatureId feature : interests[target]) own[feature] = strength[feature];
     uint32_t adoption = first_adoption[target];
     for_each_item(evidence_.overlaps[target], [&](Span<Overlap> neighbours, uint32_t parent_count) {
       const double counted = match_of(catalog_.features[neighbours.front().item]);
       const double match = parent_count == 0 ? 0 : match_of(matched[adoption]);
-      if (parent_count > 0) by_adoption[adoption++] = static_cast<float>(match);
-      for (const Overlap& neighbour : neighbours) sums[neighbour.edge - first] += neighbour.is_parent * match - counted;
+      if (parent_count > 0) matches.by_adoption[adoption++] = static_cast<float>(match);
+      for (const Overlap& neighbour : neighbours) {
+        float& sum = matches.by_edge[neighbour.edge];
+        sum = static_cast<float>(std::max(0.0, sum + (neighbour.is_parent * match - counted)));
+      }
     });
-    std::ranges::transform(sums, by_edge.begin() + first, [](double sum) { return std::max(sum, 0.0); });
-    for (const FeatureId feature : interests) own[feature] = 0;
+    for (const FeatureId feature : interests[target]) own[feature] = 0;
   });
 }
 
 Vec<double> Observations::sum_boosts(Span<float> boost) const {
-  const Graph& graph = network_.graph;
   const Lists<FeatureId>& interests = network_.interests;
-  Vec<float> by_interest(interests.values.size());
-  PerWorker<Vec<double>> all_sums;  // by feature; only the target's interests are meaningful
-  for_each_key(graph.node_count(), [&](NodeId target) {
-    if (interests.length(target) == 0) return;
-    Vec<double>& sums = all_sums.local(catalog_.feature_count);
-    for (const FeatureId feature : interests[target]) sums[feature] = 0;
-    for (const EdgeId edge : edges_into(graph, target)) {
-      visit_tallies(evidence_.profiles.counts[graph.source(edge)], interests[target],
-                    [&](FeatureId feature, uint32_t items) { sums[feature] += double{boost[edge]} * items; });
-    }
+  const Lists<Tally<uint32_t>>& counts = evidence_.profiles.counts;
+  Vec<float> by_tally(counts.values.size());
+  join_interests([&](NodeId source, const TallyIndex& index, Vec<double>& values) {
+    follow_entries(matchable_, source, interests, &OutEdge::target, [&](uint32_t entry) {
+      const double own = boost[matchable_.values[entry].edge];
+      index.join(interests[matchable_.values[entry].target], [&](uint32_t place) { values[place] += own; });
+    });
+    std::copy(values.begin() + 1, values.end(), by_tally.begin() + counts.begin(source));
+  });
+  Vec<double> total(catalog_.feature_count);
+  for (size_t entry = 0; entry < by_tally.size(); ++entry) {
+    checkpoint();
+    total[counts.values[entry].feature] += double{by_tally[entry]} * counts.values[entry].amount;
+  }
+
+  Vec<double> is_interest(catalog_.feature_count);
+  for (NodeId target = 0; target < interests.count(); ++target) {
+    if (interests.length(target) == 0 || evidence_.overlaps.length(target) == 0) continue;
+    for (const FeatureId feature : interests[target]) is_interest[feature] = 1;
     uint32_t adoption = first_adoption[target];
     for_each_item(evidence_.overlaps[target], [&](Span<Overlap> neighbours, uint32_t parent_count) {
       double of_all = 0;
@@ -140,18 +185,14 @@ Vec<double> Observations::sum_boosts(Span<float> boost) const {
         of_all += boost[neighbour.edge];
         of_parents += neighbour.is_parent * double{boost[neighbour.edge]};
       }
-      for (const FeatureId feature : catalog_.features[neighbours.front().item]) sums[feature] -= of_all;
+      for (const FeatureId feature : catalog_.features[neighbours.front().item])
+        total[feature] -= is_interest[feature] * of_all;
       if (parent_count == 0) return;
-      for (const FeatureId feature : matched[adoption++]) sums[feature] += of_parents;
+      for (const FeatureId feature : matched[adoption++]) total[feature] += of_parents;
     });
-    std::ranges::transform(interests[target], by_interest.begin() + interests.begin(target),
-                           [&](FeatureId feature) { return std::max(sums[feature], 0.0); });
-  });
-  Vec<double> total(catalog_.feature_count);
-  for (size_t entry = 0; entry < by_interest.size(); ++entry) {
-    checkpoint();
-    total[interests.values[entry]] += by_interest[entry];
+    for (const FeatureId feature : interests[target]) is_interest[feature] = 0;
   }
+  for (double& sum : total) sum = std::max(sum, 0.0);
   return total;
 }
 

@@ -6,25 +6,6 @@
 
 namespace influence {
 
-// Numbers from `first` to before `last`.
-struct Run {
-  struct Iterator {
-    uint32_t number;
-    uint32_t operator*() const { return number; }
-    void operator++() { ++number; }
-    bool operator==(const Iterator&) const = default;
-  };
-  uint32_t first, last;
-
-  Iterator begin() const { return {first}; }
-  Iterator end() const { return {last}; }
-  uint32_t size() const { return last - first; }
-};
-
-inline Run edges_into(const Graph& graph, NodeId target) {
-  return {graph.sources.begin(target), graph.sources.end(target)};
-}
-
 struct Matches {
   Vec<float> by_adoption;
   Vec<float> by_edge;  // summed over its exposures
@@ -53,10 +34,13 @@ class Observations {
  private:
   void list_adoptions();
   void list_matches(Span<float> slack);
+  template <class Visit>
+  void join_interests(const Visit& visit) const;
 
   const Network& network_;
   const Evidence& evidence_;
   const Catalog& catalog_;
+  Lists<OutEdge> matchable_;  // by source: the edges on which an exposure can match
 };
 
 }  // namespace influence

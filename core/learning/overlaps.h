@@ -9,6 +9,25 @@
 
 namespace influence {
 
+// Numbers from `first` to before `last`.
+struct Run {
+  struct Iterator {
+    uint32_t number;
+    uint32_t operator*() const { return number; }
+    void operator++() { ++number; }
+    bool operator==(const Iterator&) const = default;
+  };
+  uint32_t first, last;
+
+  Iterator begin() const { return {first}; }
+  Iterator end() const { return {last}; }
+  uint32_t size() const { return last - first; }
+};
+
+inline Run edges_into(const Graph& graph, NodeId target) {
+  return {graph.sources.begin(target), graph.sources.end(target)};
+}
+
 struct Overlap {
   ItemId item;
   uint32_t edge : 31;

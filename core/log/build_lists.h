@@ -48,6 +48,24 @@ void for_each_key(uint32_t keys, const Visit& visit) {
   });
 }
 
+// Calls visit(position) for a node's entries, and meanwhile fetches the lists that the next ones lead to. `key(entry)`
+// names such a list. Entries of the following nodes are fetched too, since most nodes have few.
+template <class Entry, class T, class Key, class Visit>
+void follow_entries(const Lists<Entry>& entries, uint32_t node, const Lists<T>& lists, const Key& key,
+                    const Visit& visit) {
+  constexpr size_t kAhead = 6;
+  for (size_t entry = entries.begin(node); entry < entries.end(node); ++entry) {
+    checkpoint();
+    if (entry + 2 * kAhead < entries.values.size()) {
+      __builtin_prefetch(&lists.offsets[std::invoke(key, entries.values[entry + 2 * kAhead])]);
+      const auto list = reinterpret_cast<uintptr_t>(lists[std::invoke(key, entries.values[entry + kAhead])].data());
+      __builtin_prefetch(reinterpret_cast<const void*>(list));
+      __builtin_prefetch(reinterpret_cast<const void*>(list + 64));
+    }
+    visit(static_cast<uint32_t>(entry));
+  }
+}
+
 // Runs add(key, sum) for every key, in parallel, and adds the sums up in an order that the threads do not change.
 template <class Sum, class Add>
 Sum sum_over_keys(uint32_t keys, const Add& add) {
