@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("opim", type=Path)
     parser.add_argument("subsim", type=Path)
     parser.add_argument("cases", nargs="*", default=CASES)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=7)
     with tempfile.TemporaryDirectory() as folder:
         parser.add_argument("--folder", type=Path, default=Path(folder), help="keeps the peers' files between runs")
         options = parser.parse_args()

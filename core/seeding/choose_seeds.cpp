@@ -17,9 +17,12 @@ constexpr double kFirstSize = 32;
 constexpr double kMaxGrowth = 16;
 constexpr double kCloseEnough = 1.125;  // growth by less is not worth another round of greedy
 
-// A certificate of 63% says little about the last few percent. On a sample, greedy loses up to about a set's worth for
-// each pick, so the sample also grows until the picks cover 1 / epsilon sets each. A few picks do not average their
-// luck, and count as this many more.
+// A certificate of 63% says little about the last few percent. On a sample, greedy loses about a set's worth for each
+// pick, so the sample also grows until each pick covers this many sets, over epsilon. A wave makes do with fewer, since
+// later waves take up what it missed.
+constexpr double kSetsPerPick = 1.5;
+constexpr double kSetsPerPickOfWave = 1;
+// A few picks do not average their luck, and count as this many more.
 constexpr double kSparePicks = 2;
 
 // Once sets are large, picks that are beyond doubt are settled, and later sets stop as soon as they hold one.
@@ -94,7 +97,10 @@ class SeedSearch {
 
   double size_to_resolve(double gain, size_t picks) const {
     const double sampled = sampler_.roots().sampled_value;
-    return sampled == 0 ? 0 : sampled / gain * (static_cast<double>(picks) + kSparePicks) / request_.epsilon;
+    const double sets_per_pick = request_.certifies ? kSetsPerPick : kSetsPerPickOfWave;
+    return sampled == 0
+               ? 0
+               : sampled / gain * sets_per_pick * (static_cast<double>(picks) + kSparePicks) / request_.epsilon;
   }
 
   double wanted_size() const {

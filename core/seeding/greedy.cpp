@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "core/base/sort.h"
-
 namespace influence {
 namespace {
 
@@ -37,15 +35,8 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
   const size_t count = limits_.count - fixed.size();
   // The slack lets costs such as 0.1 + 0.2 fit a budget of 0.3.
   double money = limits_.budget * (1 + 1e-12);
-  Vec<NodeId> others;
-  if (!fixed.empty()) {
-    Vec<NodeId> sorted(fixed.begin(), fixed.end());
-    sort_cancellably(sorted);
-    others.reserve(limits_.candidates.size());
-    std::ranges::set_difference(limits_.candidates, sorted, std::back_inserter(others));
-    for (const NodeId node : fixed) money -= has_budget ? limits_.costs[node] : 0;
-  }
-  Marginals marginals(sample, fixed.empty() ? limits_.candidates : others, pricing.prices,
+  for (const NodeId node : fixed) money -= has_budget ? limits_.costs[node] : 0;
+  Marginals marginals(sample, limits_.candidates, pricing.prices,
                       has_budget ? std::min<size_t>(limits_.count, 64) : limits_.count, counts_);
 
   Cover cover;

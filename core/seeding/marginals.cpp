@@ -49,6 +49,7 @@ Marginals::Marginals(const SetSample& sample, Span<NodeId> candidates, Span<doub
       shortlist_size_(8 * picks + 64),
       is_gone_(sample.sampler().live().nodes.size()),
       covered_{Vec<uint64_t>(sample.set_numbers() / 64)} {
+  for (const NodeId node : sample.settled()) is_gone_[node] = true;
   // A few huge sets cannot tell their common members apart. The strongest is in most other sets too, and found soonest.
   if (sample.members() > kHugeSet * static_cast<double>(sample.size()))
     tie_breakers_ = sample.sampler().weighted().table<OutWeights>();
@@ -62,21 +63,30 @@ Offer Marginals::offer(NodeId node, uint32_t sets) const {
 }
 
 void Marginals::count_members() {
-  counts_.for_each([](Vec<uint32_t>& counts) { std::ranges::fill(counts, 0); });
-  Vec<uint32_t>& total = counts_.local(is_gone_.size());
-  parallel_for(sample_.blocks().size(), [&](size_t index) {
-    const SetSample::Block& block = sample_.blocks()[index];
-    uint32_t* counts = counts_.local(is_gone_.size()).data();
-    if (taken_ == 0) {
-      for (const NodeId node : block.members) ++counts[node];
-      return;
-    }
-    for (size_t entry = 0; entry < block.members.size(); ++entry) {
-      counts[block.members[entry]] += covered_[block.first_set + block.sets[entry]] ? 0 : 1;
+  // Another thread needs counts of its own, which pays only if there are more members than nodes.
+  const bool is_shared = sample_.members() > static_cast<double>(is_gone_.size());
+  Vec<uint32_t>& total = counts_.local();
+  total.assign(is_gone_.size(), 0);
+  const Span<SetSample::Block> blocks = sample_.blocks();
+  parallel_ranges(blocks.size(), is_shared ? 1 : blocks.size() + 1, [&](size_t begin, size_t end) {
+    Vec<uint32_t>& own = counts_.local();
+    own.resize(is_gone_.size());
+    uint32_t* counts = own.data();
+    for (const SetSample::Block& block : blocks.subspan(begin, end - begin)) {
+      checkpoint();
+      if (taken_ == 0) {
+        for (const NodeId node : block.members) ++counts[node];
+        continue;
+      }
+      for (size_t entry = 0; entry < block.members.size(); ++entry) {
+        counts[block.members[entry]] += covered_[block.first_set + block.sets[entry]] ? 0 : 1;
+      }
     }
   });
-  counts_.for_each([&](const Vec<uint32_t>& counts) {
-    if (&counts != &total) std::ranges::transform(total, counts, total.begin(), std::plus());
+  counts_.for_each([&](Vec<uint32_t>& counts) {
+    if (&counts == &total) return;
+    std::ranges::transform(counts, total, total.begin(), std::plus());
+    counts.clear();
   });
 }
 
@@ -94,8 +104,11 @@ void Marginals::draw_up_shortlist() {
   PerWorker<Finalists> finalists;
   parallel_ranges(candidates_.size(), kNodesPerTask, [&](size_t begin, size_t end) {
     auto& [offers, bar, fewest_sets] = finalists.local(Finalists{{}, {-1, 0, 0}, 0});
-    for (const NodeId node : candidates_.subspan(begin, end - begin)) {
-      if (counts[node] < fewest_sets) continue;
+    const auto last = candidates_.begin() + end;
+    for (auto next = candidates_.begin() + begin;; ++next) {
+      next = std::find_if(next, last, [counts, fewest = fewest_sets](NodeId node) { return counts[node] >= fewest; });
+      if (next == last) break;
+      const NodeId node = *next;
       const Offer candidate = offer(node, counts[node]);
       if (candidate < bar || is_gone_[node] || (is_out_ && is_out_(node))) continue;
       offers.push_back(candidate);

@@ -27,7 +27,8 @@ using MemberCounts = PerWorker<Vec<uint32_t>>;
 
 class Marginals {
  public:
-  // `prices` are positive and by node, or empty if each is 1. The shortlist starts out long enough for `picks`.
+  // The sample's settled nodes are no candidates. `prices` are positive and by node, or empty if each is 1.
+  // The shortlist starts out long enough for `picks`.
   Marginals(const SetSample& sample, Span<NodeId> candidates, Span<double> prices, size_t picks, MemberCounts& counts);
 
   // The best offers, in order, until their prices add up to `capacity`. Valid until the next call.

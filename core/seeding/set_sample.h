@@ -20,6 +20,7 @@ class SetSample {
   void grow_to(uint64_t size);
 
   const SetSampler& sampler() const { return sampler_; }
+  Span<NodeId> settled() const { return settled_; }
   Span<Block> blocks() const { return blocks_; }
   uint64_t size() const { return size_; }
   uint32_t set_numbers() const { return set_numbers_; }
