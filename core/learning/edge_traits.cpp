@@ -25,7 +25,7 @@ Period find_period(uint32_t items, const TimeSums& sums) {
   return {static_cast<double>(mean), static_cast<float>(static_cast<double>(deviations) / items), items};
 }
 
-// Two classes for each standard deviation, up to four either way. Class 0 is for a node that never acted.
+// Two classes for each standard deviation, up to four either way. Class 0 is where a period is unknown.
 uint8_t lag_class(const Period& source, const Period& target) {
   constexpr double kWidest = 4;
   if (source.items == 0 || target.items == 0) return 0;
@@ -42,10 +42,12 @@ Vec<EdgeTraits> classify_edges(const Graph& graph, const Profiles& profiles, con
   Vec<EdgeTraits> traits(graph.edge_count());
   for_each_key(graph.node_count(), [&](NodeId target) {
     const uint8_t unprompted = size_class(profiles.items[target] - observations.adoptions(target).size());
+    // A node that only ever adopted is later than its sources by the very outcome that is to be explained.
+    const Period own = unprompted == 0 ? Period() : periods[target];
     for (const EdgeId edge : edges_into(graph, target)) {
       const Period& source = periods[graph.source(edge)];
       traits[edge] = {unprompted, size_class(graph.in_degree(target)), size_class(source.items),
-                      lag_class(source, periods[target])};
+                      lag_class(source, own)};
     }
   });
   return traits;
