@@ -105,7 +105,7 @@ INSERT INTO calls (call, reads) VALUES
 
 CREATE VIEW cases AS
 SELECT name AS input, reads,
-       replace(replace(replace(call, ':diffusion', quote_literal(diffusion)), ':nodes', nodes::text), ':eta', '1e-4') AS call
+       replace(replace(replace(call, ':diffusion', quote_literal(diffusion)), ':nodes', nodes::text), ':eta', '0.01') AS call
 FROM inputs, calls
 WHERE diffusion = 'lt' OR call NOT LIKE '%:eta%'
 ORDER BY inputs.position, calls.position;
