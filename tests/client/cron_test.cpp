@@ -5,7 +5,7 @@ namespace {
 
 class Cron : public DatabaseTest {
  protected:
-  ~Cron() override { shell("stop_server cron"); }
+  void TearDown() override { shell("stop_server cron"); }
 
   static Session connect_as(const std::string& user) {
     return connect("dbname=postgres user=" + user + " host=" + std::getenv("server_root") + "/cron");

@@ -93,7 +93,7 @@ class Readers : public DatabaseTest {
     calls = db.column("SELECT call FROM calls WHERE NOT writes");
     expected = read_all(db);
   }
-  ~Readers() override { shell("stop_pooler; stop_server standby"); }
+  void TearDown() override { shell("stop_pooler; stop_server standby"); }
 
   std::string read_all(Session& session) const {
     std::string lines;
