@@ -5,7 +5,7 @@
 namespace influence {
 namespace {
 
-constexpr double kWorkCap = 3e9;  // nodes and edges visited
+constexpr double kWorkCap = 2e9;  // nodes and edges visited
 constexpr uint64_t kPilotShare = 32;
 
 }  // namespace
