@@ -11,9 +11,7 @@ constexpr double kLeastProbability = 1e-15;
 // Probabilities that differ by rounding alone, such as two sums of the same weights, are a tie.
 constexpr double kResolution = 0x1p40;
 
-double rounded(double probability) {
-  return static_cast<double>(static_cast<int64_t>(probability * kResolution + 0.5)) / kResolution;
-}
+double rounded(double probability) { return std::rint(probability * kResolution) / kResolution; }
 
 Vec<Level> find_levels(const Trial& trial, PerWorker<ExposureScanner>& scanners) {
   Lists<double> adopted = build_lists<double>(trial.model.graph.node_count(), [&](NodeId node, Vec<double>& list) {

@@ -28,11 +28,11 @@ LogPart::Findings LocalPart::examine(const Setting& setting, Span<char> sampled)
 LogParts make_parts(ActionCollector& rows, const Numbering& numbering) {
   LogParts parts;
   const std::vector<BucketRange> ranges = rows.finish_spilling();
-  if (ranges.empty()) parts.push_back(std::make_unique<LocalPart>(std::move(rows).build(numbering)));
   for (const BucketRange& range : ranges) {
     parts.push_back(std::make_unique<LocalPart>(
         [&rows, numbering, range] { return std::make_shared<const ActionLog>(rows.load(range, numbering)); }));
   }
+  if (ranges.empty()) parts.push_back(std::make_unique<LocalPart>(std::move(rows).build(numbering)));
   return parts;
 }
 
