@@ -28,12 +28,15 @@ void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outs
               const std::function<void(const Replay&)>& visit) {
   const Lists<NodeId> seeds = find_seeds(trial);
   const Vec<uint32_t> actors = trial.log.count_actors();
+  // The items share the cap, since errors that it widens average out over them.
+  const double work_cap = precision.work_cap / std::max(1U, items.size());
   for (ItemId item = 0; item < items.size(); ++item) {
     report_progress("replaying the items", item, items.size());
     if (actors[item] + outsiders[item] == 0) continue;
     const Span<FeatureId> features = trial.catalog.features[item];
-    Estimate predicted = estimate_spread({trial.model, seeds[item]}, Message(features.begin(), features.end()),
-                                         {precision.tolerance, substream(precision.random_seed, items[item].hash())});
+    Estimate predicted =
+        estimate_spread({trial.model, seeds[item]}, Message(features.begin(), features.end()),
+                        {precision.tolerance, substream(precision.random_seed, items[item].hash()), work_cap});
     predicted.spread += outsiders[item];
     visit({item, seeds.length(item) + outsiders[item], actors[item] + outsiders[item], predicted});
   }

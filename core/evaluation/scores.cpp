@@ -1,5 +1,7 @@
 #include "core/evaluation/scores.h"
 
+#include <bit>
+
 #include "core/base/sort.h"
 #include "core/log/build_lists.h"
 
@@ -30,14 +32,41 @@ Vec<Level> find_levels(const Trial& trial, PerWorker<ExposureScanner>& scanners)
   return levels;
 }
 
-// The last of the ascending values that is at most `value`. Without branches, since none could be predicted.
-size_t last_at_most(Span<double> values, double value) {
-  size_t low = 0;
-  for (size_t length = values.size(); length > 1; length -= length / 2) {
-    low += values[low + length / 2] <= value ? length / 2 : 0;
+// Finds the last level at or below a rounded probability. Positive doubles sort like their bits, so the leading bits
+// index a table that leaves only a few levels to search.
+class LevelFinder {
+ public:
+  explicit LevelFinder(Span<Level> levels) : shift_(52 - std::clamp<int>(std::bit_width(levels.size()) - 6, 0, 16)) {
+    bounds_.reserve(levels.size());
+    first_in_cell_.resize(cell(2) + 2);
+    for (const Level& level : levels) {
+      checkpoint();
+      bounds_.push_back(level.probability);
+      ++first_in_cell_[cell(level.probability) + 1];
+    }
+    std::partial_sum(first_in_cell_.begin(), first_in_cell_.end(), first_in_cell_.begin());
   }
-  return low;
-}
+
+  // Twice the level, plus 1 if the probability is above it. Without branches, since none could be predicted.
+  size_t slot(double probability) const {
+    size_t low = std::max(1U, first_in_cell_[cell(probability)]) - 1;
+    for (size_t length = first_in_cell_[cell(probability) + 1] - low; length > 1; length -= length / 2) {
+      low += bounds_[low + length / 2] <= probability ? length / 2 : 0;
+    }
+    return 2 * low + (bounds_[low] < probability ? 1 : 0);
+  }
+
+ private:
+  size_t cell(double probability) const {
+    return (std::bit_cast<uint64_t>(std::clamp(probability, 1 / kResolution, 2.0)) -
+            std::bit_cast<uint64_t>(1 / kResolution)) >>
+           shift_;
+  }
+
+  int shift_;
+  Vec<double> bounds_;
+  Vec<uint32_t> first_in_cell_;
+};
 
 }  // namespace
 
@@ -46,25 +75,22 @@ Scores score(const Trial& trial) {
   trial.model.derived<Weights>();
   PerWorker<ExposureScanner> scanners;
   Scores scores{.levels = find_levels(trial, scanners)};
-  Vec<double> bounds(scores.levels.size());
-  std::ranges::transform(scores.levels, bounds.begin(), &Level::probability);
+  const LevelFinder finder(scores.levels);
 
   const uint32_t nodes = trial.model.graph.node_count();
   Vec<double> predicted(nodes);
   Vec<double> loss(nodes);
   PerWorker<Vec<uint64_t>> all_counts;  // for each level, `tied` and then `above`
   for_each_key(nodes, [&](NodeId node) {
-    Vec<uint64_t>& counts = all_counts.local(2 * bounds.size());
+    Vec<uint64_t>& counts = all_counts.local(2 * scores.levels.size());
     for (const auto& [item, adopted, probability] : scanners.local(trial).scan(node)) {
       predicted[node] += probability;
       loss[node] -= std::log(std::max(kLeastProbability, adopted ? probability : 1 - probability));
-      if (adopted) continue;
-      const size_t level = last_at_most(bounds, rounded(probability));
-      ++counts[2 * level + (bounds[level] < rounded(probability) ? 1 : 0)];
+      if (!adopted) ++counts[finder.slot(rounded(probability))];
     }
   });
   all_counts.for_each([&](const Vec<uint64_t>& counts) {
-    for (size_t level = 0; level < bounds.size(); ++level) {
+    for (size_t level = 0; level < scores.levels.size(); ++level) {
       scores.levels[level].tied += counts[2 * level];
       scores.levels[level].above += counts[2 * level + 1];
     }

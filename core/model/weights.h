@@ -47,6 +47,13 @@ class Weights {
 
   // Whether a message can change the weights into the node.
   bool responds(NodeId node) const { return (traits_[node] & kResponds) != 0; }
+  // What `into` and a match will read of the node.
+  void prefetch(NodeId node) const {
+    __builtin_prefetch(&traits_[node]);
+    __builtin_prefetch(&model_->graph.sources.offsets[node]);
+    __builtin_prefetch(&model_->interests.offsets[node]);
+    if (!totals_.empty()) __builtin_prefetch(&totals_[node]);
+  }
   bool responds_anywhere() const { return responds_anywhere_; }
 
  private:

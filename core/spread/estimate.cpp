@@ -8,8 +8,6 @@
 namespace influence {
 namespace {
 
-// In visits of an edge or a node: a few seconds.
-constexpr double kWorkCap = 1e8;
 // The error that is always good enough, in nodes.
 constexpr double kNegligible = 0.01;
 // Tells these samples from those that chose the answer.
@@ -24,7 +22,7 @@ double allowed_error(const Terrain& terrain, const Precision& precision, double 
 
 Samples measure(Terrain& terrain, Span<Message> messages, const Precision& precision, uint64_t stream, double groups,
                 const Excess& excess) {
-  const double work_cap = std::max(1e6, kWorkCap / groups);
+  const double work_cap = precision.work_cap / std::min(groups, 100.0);
   constexpr size_t kSamples = 32;
   constexpr double kMargin = 1.4;        // on the variance, which the pilot only estimates
   constexpr double kTrustedGrowth = 48;  // further than this, another pilot is cheaper than a bad guess
@@ -33,7 +31,9 @@ Samples measure(Terrain& terrain, Span<Message> messages, const Precision& preci
   Sampler sampler(terrain, messages, substream(precision.random_seed, kMeasuring, stream));
 
   // Enough to see events that are as rare as the tolerance.
-  Samples pilot = sampler.sample_within(std::clamp(100 / precision.tolerance / std::sqrt(groups), 2e3, work_cap / 16));
+  Samples pilot =
+      sampler.sample_within(std::max(2e3, std::min(100 / precision.tolerance / std::sqrt(groups), work_cap / 16)));
+  if (2 * pilot.work >= work_cap) return pilot;  // nothing is left to plan
   double growth = 1;
   for (int round = 0; round < 8 && !pilot.is_exact; ++round) {
     sampler.discount_luck(pilot);

@@ -23,6 +23,7 @@ struct Campaign {
 struct Precision {
   double tolerance = 0.01;  // of the spread beyond the seeds
   uint64_t random_seed = 0;
+  double work_cap = 1e8;  // in visits of an edge or a node: a few seconds
 };
 
 struct Estimate {

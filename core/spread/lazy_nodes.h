@@ -66,6 +66,7 @@ class LazyNodes {
     return *static_cast<Node*>(known != nullptr ? known : make(id, describe));
   }
 
+  bool has(NodeId id) { return std::atomic_ref(slots_[id]).load(std::memory_order_relaxed) != nullptr; }
   void prefetch(NodeId id) const { __builtin_prefetch(&slots_[id]); }
 
   Arena& arena() { return workers_.local().arena; }

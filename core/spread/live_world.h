@@ -79,7 +79,7 @@ class LiveWorld {
         weights_.prefetch_node(proposals.edge(hit.position).target);
         __builtin_prefetch(&proposals.row(proposals.edge(hit.position).target));
       }
-      for (const Hit& hit : hits_) __builtin_prefetch(&weights_.node(proposals.edge(hit.position).target));
+      weights_.prepare(hits_, [&](const Hit& hit) { return proposals.edge(hit.position).target; });
       uint32_t previous = UINT32_MAX;
       for (const Hit& hit : hits_) {
         const OutEdge& edge = proposals.edge(hit.position);

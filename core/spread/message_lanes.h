@@ -34,6 +34,7 @@ class FeatureLanes {
     if (is_empty_) return matches;
     double shared = 0;
     for (const FeatureId feature : model_.interests[node]) {
+      if (masks_[feature] == 0) continue;
       const double strength = model_.strength[feature];
       shared += masks_[feature] == kAll ? strength : 0;
       for (unsigned lanes = Lanes == 1 || masks_[feature] == kAll ? 0 : masks_[feature]; lanes != 0;
@@ -70,6 +71,7 @@ class LaneWeights {
 
   LaneWeights(const Campaign& campaign, const FeatureLanes& features)
       : seeds_(campaign.seeds),
+        interests_(campaign.model.interests),
         weights_(campaign.model.derived<Weights>()),
         features_(features),
         nodes_(campaign.model) {}
@@ -79,6 +81,25 @@ class LaneWeights {
   }
 
   void prefetch_node(NodeId id) const { nodes_.prefetch(id); }
+
+  // Overlaps the cache misses of describing those of the ids that are new, and of reading the others.
+  template <class Range, class IdOf>
+  void prepare(const Range& range, const IdOf& id_of) {
+    bool has_new = false;
+    for (const auto& element : range) {
+      const NodeId id = id_of(element);
+      if (nodes_.has(id)) {
+        __builtin_prefetch(&node(id));
+      } else {
+        has_new = true;
+        weights_.prefetch(id);
+      }
+    }
+    if (!has_new) return;
+    for (const auto& element : range) {
+      if (!nodes_.has(id_of(element))) __builtin_prefetch(interests_[id_of(element)].data());
+    }
+  }
 
   static void prefetch(const Node& target) {
     const auto* first = target.uniform != nullptr ? reinterpret_cast<const char*>(target.uniform)
@@ -123,6 +144,7 @@ class LaneWeights {
   }
 
   Span<NodeId> seeds_;
+  const Lists<FeatureId>& interests_;
   const Weights& weights_;
   const FeatureLanes& features_;
   LazyNodes<Node> nodes_;

@@ -39,8 +39,8 @@ class PathSampler {
       walks = {walks.begin(), std::remove_if(walks.begin(), walks.end(), [this](Walk* walk) { return !aim(*walk); })};
       for (Walk* walk : walks) proposals.prefetch_edge(*walk->top().row, walk->top().point);
       for (Walk* walk : walks) hit(*walk);
-      for (Walk* walk : walks) __builtin_prefetch(walk->target = &weights_.node(walk->edge.target));
-      for (Walk* walk : walks) LaneWeights<Lanes>::prefetch(*walk->target);
+      weights_.prepare(walks, [](const Walk* walk) { return walk->edge.target; });
+      for (Walk* walk : walks) LaneWeights<Lanes>::prefetch(*(walk->target = &weights_.node(walk->edge.target)));
       for (Walk* walk : walks) follow(*walk);
     }
   }
