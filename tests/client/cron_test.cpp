@@ -11,14 +11,16 @@ class Cron : public DatabaseTest {
     return connect("dbname=postgres user=" + user + " host=" + std::getenv("server_root") + "/cron");
   }
 
-  static void restart() {
+  static void restart(int most_jobs) {
     shell(
-        R"(stop_server cron; start_server cron "shared_preload_libraries = pg_cron" "cron.use_background_workers = on")");
+        "stop_server cron; start_server cron shared_preload_libraries=pg_cron cron.use_background_workers=on "
+        "cron.max_running_jobs=" +
+        std::to_string(most_jobs));
   }
 
   // Fires the job, and queries the view and the model until it has ended for the `runs`th time.
   static void run_job_beside_a_reader(int runs) {
-    restart();
+    restart(1);
     connect_as("analyst").await("SELECT count(*) = " + std::to_string(runs) +
                                 " AND (SELECT count(*) = 2 FROM advice) AND "
                                 "(SELECT spread >= 1 FROM influence_spread(1)) FROM cron.job_run_details WHERE status "
@@ -29,7 +31,7 @@ class Cron : public DatabaseTest {
 TEST_F(Cron, AnOrdinaryRoleRetrainsAndAFailureKeepsTheModel) {
   if (db.run("SELECT FROM pg_available_extensions WHERE name = 'pg_cron'").empty())
     GTEST_SKIP() << "pg_cron is not installed";
-  restart();
+  restart(0);  // so that the job cannot fire before the next start
   connect_as("postgres")
       .run(
           "CREATE EXTENSION pg_cron; CREATE EXTENSION pg_influence; CREATE ROLE analyst LOGIN;"

@@ -134,8 +134,9 @@ TEST_F(Readers, ThroughJdbc) {
     for (const auto& [type, value] : query.parameters) file << '\t' << type << '\t' << value;
     file << std::endl;
   }
-  const std::string java = "java -cp /usr/share/java/postgresql.jar tests/client/BoundQueries.java <" + input +
-                           " 'jdbc:postgresql://127.0.0.1:" + port;
+  const std::string java =
+      "env -u JAVA_TOOL_OPTIONS java -cp /usr/share/java/postgresql.jar tests/client/BoundQueries.java <" + input +
+      " 'jdbc:postgresql://127.0.0.1:" + port;
   EXPECT_EQ(shell(java + "/by_session?user=reader&prepareThreshold=-1' arrays"), expected);
   EXPECT_EQ(shell(java + "/by_transaction?user=reader&prepareThreshold=0' strings"), expected);
 }
