@@ -1,11 +1,11 @@
-"""imfs_select beside the plain CA-SIMPATH baseline: bench/run features BASELINE_BINARY [--quick]
+"""imfs_select beside the plain CA-SIMPATH baseline: bench/run features BASELINE_BINARY
 
-The baseline is called as BASELINE DATA_DIR SEED_SET ALPHA K ETA and prints `# cpu_seconds S`. With --quick it runs only
-its first 5 steps on vk, and that time is scaled to 50.
+The baseline is called as BASELINE DATA_DIR SEED_SET ALPHA K ETA and prints `# cpu_seconds S`.
 """
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 
 from common import Database, data_folder, print_table
@@ -22,9 +22,8 @@ WORKLOADS: list[tuple[str, str, int, float | None, float, int]] = [
 
 
 def baseline_seconds(data_set: str, seed_set: str, k: int, eta: float) -> float:
-    steps = 5 if "--quick" in sys.argv and data_set == "vk" else k
-    command = [sys.argv[1], str(data_folder() / data_set), seed_set, str(ALPHA[data_set]), str(steps), str(eta)]
-    return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1]) * k / steps
+    command = [sys.argv[1], str(data_folder() / data_set), seed_set, str(ALPHA[data_set]), str(k), str(eta)]
+    return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1])
 
 
 def select(data_set: str, seed_set: str, k: int, eta: float | None = None, diffusion: str = "lt") -> str:
@@ -49,6 +48,17 @@ def ic_beside_lt(one: Database) -> Iterator[list[object]]:
         yield [f"{data_set}, top, k = 50", f"{lt:.3f}", f"{ic:.3f}", f"{ic / lt:.1f}x"]
 
 
+def ic_beside_greedy(database: Database) -> Iterator[list[object]]:
+    seeds = "(SELECT array_agg(node) FROM vk.seeds WHERE seed_set = 'top')"
+    for method in ("auto", "monte_carlo"):
+        start = time.perf_counter()
+        picks = database.value(f"SELECT array_agg(feature) FROM imfs_select({seeds}, 50, NULL, 'vk.ic', '{method}')")
+        seconds = time.perf_counter() - start
+        sql = f"SELECT spread, sampling_error FROM influence_spread({seeds}, %s, 'vk.ic', tolerance => 0.001)"
+        spread, error = database.run(sql, [picks])[0]
+        yield [method, f"{seconds:.2f}", f"{spread:.2f} ± {error:.2f}"]
+
+
 def main() -> None:
     one, two = Database(1), Database(2)
     for data_set, alpha in ALPHA.items():
@@ -62,6 +72,8 @@ def main() -> None:
     print_table(header, beside_the_baseline(one, two))
     print()
     print_table(["workload", "LT s", "IC s", "IC / LT"], ic_beside_lt(one))
+    print()
+    print_table(["vk, top, k = 50, IC", "s", "spread"], ic_beside_greedy(one))
 
 
 if __name__ == "__main__":
