@@ -9,6 +9,8 @@ namespace influence {
 namespace {
 
 constexpr int kTurnsPerStart = 2;
+// Two starts, with a plan after each half turn.
+constexpr int kMostMeasures = 2 * (2 * kTurnsPerStart - 1) + 1;
 
 Vec<uint32_t> sorted_union(Span<uint32_t> some, Span<uint32_t> more) {
   Vec<uint32_t> all(some.begin(), some.end());
@@ -50,7 +52,8 @@ class Planner {
   Estimate measure(const Plan& plan) const {
     const Vec<NodeId> seeds = plan.all_seeds(request_);
     return estimate_spread({request_.model, seeds, request_.values}, plan.message(request_),
-                           {request_.precision.tolerance / 2, substream(request_.precision.random_seed, 3)});
+                           {request_.precision.tolerance / 2, substream(request_.precision.random_seed, 3),
+                            request_.precision.work_cap / kMostMeasures});
   }
 
   // False if the plan has been seen before.

@@ -22,7 +22,9 @@ double allowed_error(const Terrain& terrain, const Precision& precision, double 
 
 Samples measure(Terrain& terrain, Span<Message> messages, const Precision& precision, uint64_t stream, double groups,
                 const Excess& excess) {
-  const double work_cap = precision.work_cap / std::min(groups, 100.0);
+  // A visit takes about three times as long once the graph is far larger than the processor's caches.
+  const double slowness = std::clamp(terrain.campaign().model.graph.edge_count() / 1e6, 1.0, 3.0);
+  const double work_cap = precision.work_cap / slowness / std::min(groups, 100.0);
   constexpr size_t kSamples = 32;
   constexpr double kMargin = 1.4;        // on the variance, which the pilot only estimates
   constexpr double kTrustedGrowth = 48;  // further than this, another pilot is cheaper than a bad guess
