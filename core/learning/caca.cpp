@@ -29,9 +29,12 @@ void assign_credit(Model& model, const Overlaps& overlaps, const Catalog& catalo
 
 // Least squares, with the variance in whole numbers so that a match that never varies gives exactly q = 0.
 EdgeWeight regress(uint32_t items, double credit, double matched_credit, const MatchMoments& moments) {
-  const __int128_t variation = __int128_t{items} * moments.squares - __int128_t{moments.sum} * moments.sum;
+  const __uint128_t scaled_squares = __uint128_t{items} * moments.squares;
+  const __uint128_t squared_sum = __uint128_t{moments.sum} * moments.sum;
   const auto sum = static_cast<double>(moments.sum);
-  const double boost = variation <= 0 ? 0 : (items * matched_credit - sum * credit) / static_cast<double>(variation);
+  const double boost = scaled_squares <= squared_sum ? 0
+                                                     : (items * matched_credit - sum * credit) /
+                                                           static_cast<double>(scaled_squares - squared_sum);
   return {std::clamp((credit - boost * sum) / items, 0.0, 1.0), std::clamp(boost, 0.0, 1.0)};
 }
 
