@@ -80,7 +80,8 @@ void time_all(const std::string& inputs, const std::string& calls) {
     if (lacks(input + ".sets")) {
       Client maker(input);
       maker.run("SET statement_timeout = 0");
-      maker.run("CREATE SCHEMA " + input + "; CALL make_input('" + input + "')");
+      maker.run("CREATE SCHEMA " + input);
+      maker.run("CALL make_input(" + maker.quote(input) + ")");
       maker.run("VACUUM ANALYZE");
     }
     time_call(input, row[1].c_str(), row[2].c_str());

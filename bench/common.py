@@ -43,7 +43,7 @@ class Database:
     def run(self, sql: str, parameters: Sequence[object] | None = None) -> list[Row]:
         with self.connection.cursor() as cursor:
             cursor.execute(sql, parameters)
-            return cursor.fetchall() if cursor.description else []
+            return list(cursor.fetchall()) if cursor.description else []
 
     def value(self, sql: str, parameters: Sequence[object] | None = None) -> Any:
         return self.run(sql, parameters)[0][0]
