@@ -30,15 +30,31 @@ void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outs
   const Vec<uint32_t> actors = trial.log.count_actors();
   // The items share the cap, since errors that it widens average out over them.
   const double work_cap = precision.work_cap / std::max(1U, items.size());
-  for (ItemId item = 0; item < items.size(); ++item) {
-    report_progress("replaying the items", item, items.size());
-    if (actors[item] + outsiders[item] == 0) continue;
+  const auto replay = [&](ItemId item) -> Replay {
     const Span<FeatureId> features = trial.catalog.features[item];
     Estimate predicted =
         estimate_spread({trial.model, seeds[item]}, Message(features.begin(), features.end()),
                         {precision.tolerance, substream(precision.random_seed, items[item].hash()), work_cap});
     predicted.spread += outsiders[item];
-    visit({item, seeds.length(item) + outsiders[item], actors[item] + outsiders[item], predicted});
+    return {item, seeds.length(item) + outsiders[item], actors[item] + outsiders[item], predicted};
+  };
+
+  // Threads take an item each. A few items share the threads in turn instead, since each may build a large table.
+  constexpr size_t kBatch = 256;
+  const size_t grain = items.size() < kBatch ? kBatch : 1;
+  prepare_estimates(trial.model);
+  for (size_t first = 0; first < items.size(); first += kBatch) {
+    report_progress("replaying the items", first, items.size());
+    Vec<std::optional<Replay>> replays(std::min(kBatch, items.size() - first));
+    parallel_ranges(replays.size(), grain, [&](size_t begin, size_t end) {
+      for (size_t place = begin; place < end; ++place) {
+        const auto item = static_cast<ItemId>(first + place);
+        if (actors[item] + outsiders[item] > 0) replays[place] = replay(item);
+      }
+    });
+    for (const std::optional<Replay>& done : replays) {
+      if (done) visit(*done);
+    }
   }
 }
 

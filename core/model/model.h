@@ -39,7 +39,7 @@ struct Model : Network {
   Summary summary;
 
   // A table computed from the finished model on first use and kept with it. T is constructed from the model or from
-  // its graph. Call this before parallel work, not inside a task.
+  // its graph. Inside a task, it must exist already.
   template <class T>
   const T& derived() const {
     std::shared_ptr<const void>& table = derived_[typeid(T)];

@@ -60,12 +60,17 @@ Samples measure(Terrain& terrain, Span<Message> messages, const Precision& preci
 
 }  // namespace
 
+void prepare_estimates(const Model& model) {
+  model.derived<Proposals>();
+  model.derived<SlotPool>();
+}
+
 Estimate estimate_spread(const Campaign& campaign, const Message& message, const Precision& precision) {
   return estimate_messages(campaign, Span<Message>(&message, 1), precision).front();
 }
 
 Vec<Estimate> estimate_messages(const Campaign& campaign, Span<Message> messages, const Precision& precision) {
-  Terrain terrain(campaign, precision.tolerance / 4);
+  Terrain terrain(campaign, precision.tolerance / 4, precision.work_cap);
   const double seed_value = campaign.seed_value();
   const double groups = std::ceil(static_cast<double>(messages.size()) / kMostLanes);
   Vec<Estimate> estimates;
@@ -93,7 +98,7 @@ Vec<Estimate> estimate_ranking(const Campaign& campaign, const Message& base, Sp
   constexpr size_t kPicksPerGroup = kMostLanes - 1;
   // The last group's own figure for the total sets the allowed error, and may exceed the sum of the gains.
   constexpr double kSafeShare = 0.93;
-  Terrain terrain(campaign, precision.tolerance / 4);
+  Terrain terrain(campaign, precision.tolerance / 4, precision.work_cap);
   const size_t groups = std::max<size_t>(1, (picks.size() + kPicksPerGroup - 1) / kPicksPerGroup);
   const auto reference = [](size_t group) { return group == 0 ? Samples::kNothing : 0; };
   const auto last_lane = [&](size_t group) { return std::min(kPicksPerGroup, picks.size() - group * kPicksPerGroup); };

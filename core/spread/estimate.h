@@ -32,6 +32,9 @@ struct Estimate {
   bool capped = false;  // the cap on the work left the error above the tolerance
 };
 
+// Derives the tables that estimates share. After this, tasks may each make their own estimates.
+void prepare_estimates(const Model& model);
+
 Estimate estimate_spread(const Campaign& campaign, const Message& message, const Precision& precision);
 
 // The spread of `base` with the first 0, 1, 2, ... of `picks`. Neighbours differ by a gain that is measured on common

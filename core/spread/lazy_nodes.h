@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <type_traits>
 
 #include "core/model/model.h"
@@ -34,26 +35,45 @@ class Arena {
 };
 
 // Arrays of one null pointer per node, kept with the model so that no call pays to clear one.
-struct SlotPool {
-  explicit SlotPool(const Graph& /*graph*/) {}
-  mutable std::vector<Vec<void*>> spare;
+class SlotPool {
+ public:
+  explicit SlotPool(const Graph& graph) : length_(graph.node_count()) {}
+
+  Vec<void*> take() const {
+    std::unique_lock lock(mutex_);
+    if (spare_.empty()) {
+      spare_.reserve(++made_);  // so that `give_back` cannot throw
+      lock.unlock();
+      return Vec<void*>(length_);
+    }
+    Vec<void*> slots = std::move(spare_.back());
+    spare_.pop_back();
+    return slots;
+  }
+
+  void give_back(Vec<void*> slots) const {
+    const std::lock_guard lock(mutex_);
+    spare_.push_back(std::move(slots));
+  }
+
+ private:
+  size_t length_;
+  mutable std::mutex mutex_;
+  mutable std::vector<Vec<void*>> spare_;
+  mutable size_t made_ = 0;
 };
 
 // A Node has the members `id` and `index`. Indices are small and dense, but depend on the threads' timing.
 template <class Node>
 class LazyNodes {
  public:
-  explicit LazyNodes(const Model& model) : pool_(model.derived<SlotPool>()) {
-    if (pool_.spare.empty()) pool_.spare.emplace_back(model.graph.node_count());
-    slots_ = std::move(pool_.spare.back());
-    pool_.spare.pop_back();
-  }
+  explicit LazyNodes(const Model& model) : pool_(model.derived<SlotPool>()), slots_(pool_.take()) {}
 
   ~LazyNodes() {
     workers_.for_each([&](Worker& worker) {
       for (const NodeId id : worker.made) slots_[id] = nullptr;
     });
-    if (pool_.spare.size() < pool_.spare.capacity()) pool_.spare.push_back(std::move(slots_));
+    pool_.give_back(std::move(slots_));
   }
 
   LazyNodes(const LazyNodes&) = delete;

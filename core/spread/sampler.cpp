@@ -9,7 +9,7 @@ namespace influence {
 class Sampler::Kernel {
  public:
   virtual ~Kernel() = default;
-  virtual void adapt_to(const Proposals& proposals, double negligible, uint64_t random_seed) = 0;
+  virtual void adapt_to(const Proposals& proposals, const Terrain& terrain, uint64_t random_seed) = 0;
   // One draw for each random seed, at most kMostInterleaved.
   virtual void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds,
                     Draw<kMostLanes>* draws) = 0;
@@ -25,8 +25,9 @@ class LaneKernel final : public Sampler::Kernel {
   LaneKernel(const Terrain& terrain, const FeatureLanes& features)
       : campaign_(terrain.campaign()), mean_value_(terrain.mean_value()), weights_(campaign_, features) {}
 
-  void adapt_to(const Proposals& proposals, double negligible, uint64_t random_seed) override {
-    if (!is_threshold()) strata = worlds().choose_strata(proposals, negligible, random_seed);
+  void adapt_to(const Proposals& proposals, const Terrain& terrain, uint64_t random_seed) override {
+    if (!is_threshold())
+      strata = worlds().choose_strata(proposals, terrain.negligible(), terrain.work_cap(), random_seed);
   }
 
   void draw(const Proposals& proposals, double effort, Span<uint64_t> random_seeds, Draw<kMostLanes>* draws) override {
@@ -59,7 +60,8 @@ class LaneKernel final : public Sampler::Kernel {
 
 }  // namespace
 
-Terrain::Terrain(const Campaign& campaign, double negligible) : campaign_(campaign), negligible_(negligible) {
+Terrain::Terrain(const Campaign& campaign, double negligible, double work_cap)
+    : campaign_(campaign), negligible_(negligible), work_cap_(work_cap) {
   const Span<double> values = campaign.values;
   const double total = std::accumulate(values.begin(), values.end(), 0.0);
   if (total > 0) mean_value_ = total / static_cast<double>(values.size());
@@ -90,7 +92,7 @@ bool Sampler::prepare_for(double work) {
   const auto& weights = model.derived<Weights>();
   // A table costs about as much as this much sampling.
   const double price = model.graph.edge_count() / 6.0 + 2.0 * model.graph.node_count();
-  if (!own_proposals_ && weights.responds_anywhere() && work > price) {
+  if (!own_proposals_ && weights.responds_anywhere() && std::min(work, terrain_.work_cap()) > price) {
     Vec<double> low(model.graph.node_count());
     Vec<double> high(low.size());
     parallel_ranges(low.size(), 1024, [&](size_t begin, size_t end) {
@@ -108,7 +110,7 @@ bool Sampler::prepare_for(double work) {
     return false;
   }
   luck_slopes_ = {};
-  kernel_->adapt_to(*proposals_, terrain_.negligible(), substream(random_seed_, draws_++));
+  kernel_->adapt_to(*proposals_, terrain_, substream(random_seed_, draws_++));
   return true;
 }
 
@@ -174,7 +176,8 @@ Samples Sampler::sample_within(double work) {
     effort = std::ceil(effort * std::clamp(growth, 1.0, kLargestGrowth));
     if (growth > kLargestGrowth / 2 && effort < kLargestEffort) continue;
     Samples samples{.rows = {}, .effort = effort};
-    extend(samples, growth < 0.01 ? kFewSamples : kSamples);
+    const bool is_dear = growth < 0.01 || kSamples * probe.work > terrain_.work_cap();
+    extend(samples, is_dear ? kFewSamples : kSamples);
     return samples;
   }
 }

@@ -9,10 +9,12 @@ namespace influence {
 class Terrain {
  public:
   // Rare large cascades get special care unless they add less than the `negligible` share of the spread.
-  Terrain(const Campaign& campaign, double negligible);
+  // Preparations stay in proportion to `work_cap`.
+  Terrain(const Campaign& campaign, double negligible, double work_cap = Precision().work_cap);
 
   const Campaign& campaign() const { return campaign_; }
   double negligible() const { return negligible_; }
+  double work_cap() const { return work_cap_; }
   double mean_value() const { return mean_value_; }
   // A table that serves any message.
   const Proposals& general_proposals();
@@ -20,6 +22,7 @@ class Terrain {
  private:
   Campaign campaign_;
   double negligible_;
+  double work_cap_;
   double mean_value_ = 1;
   std::optional<Proposals> valued_proposals_;
 };

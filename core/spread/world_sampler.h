@@ -27,10 +27,17 @@ class WorldSampler {
 
   // Chooses the strata by a few worlds, with a batch that makes both take about as long. There are no gates if they
   // promise less than the `negligible` share of a typical cascade.
-  Strata choose_strata(const Proposals& proposals, double negligible, uint64_t random_seed) {
+  Strata choose_strata(const Proposals& proposals, double negligible, double work_cap, uint64_t random_seed) {
     constexpr double kLargestBatch = 1024;
     constexpr size_t kOutgrows = 8;
     constexpr size_t kLeastTakeOff = 64;
+    // Runs a few worlds, fewer if they are large, and returns how many.
+    const auto try_worlds = [enough = std::min(2e4, work_cap / 4)](const Draw<Lanes>& draw, const auto& run) {
+      constexpr int kWorlds = 32;
+      int worlds = 0;
+      for (; worlds < kWorlds && static_cast<double>(draw.work) < enough; ++worlds) run();
+      return static_cast<double>(worlds);
+    };
     Random random(random_seed);
     use(proposals, {});
     Draw<Lanes> plain;
@@ -115,16 +122,6 @@ class WorldSampler {
     proposals_ = &proposals;
     strata_ = strata;
     if (!gates_ || !gates_->are_for(proposals, strata.bar)) gates_.emplace(weights_, proposals, strata.bar);
-  }
-
-  // Runs a few worlds, fewer if they are large, and returns how many.
-  template <class Run>
-  static double try_worlds(const Draw<Lanes>& draw, const Run& run) {
-    constexpr int kWorlds = 32;
-    constexpr uint64_t kEnoughWork = 20'000;
-    int worlds = 0;
-    for (; worlds < kWorlds && draw.work < kEnoughWork; ++worlds) run();
-    return worlds;
   }
 
   void spread(size_t gated_until, size_t pause_at, double weight, Random& random, Draw<Lanes>& draw) {
