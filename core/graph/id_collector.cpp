@@ -1,5 +1,7 @@
 #include "core/graph/id_collector.h"
 
+#include <xxhash.h>
+
 #include <bit>
 #include <cstring>
 
@@ -22,6 +24,24 @@ struct HashedText {
   friend size_t hash_value(const HashedText& key) { return key.hash; }
 };
 
+// A UUID or a short text, held in the table itself, so that comparing it costs no further cache miss.
+struct PackedText {
+  std::array<uint8_t, 16> bytes{};
+  uint32_t length = 0;
+
+  bool operator==(const PackedText&) const = default;
+  friend size_t hash_value(const PackedText& key) {
+    return XXH3_64bits(key.bytes.data(), key.bytes.size()) + key.length;
+  }
+
+  static std::optional<PackedText> of(std::string_view text) {
+    PackedText packed{.length = static_cast<uint32_t>(text.size())};
+    if (text.size() > packed.bytes.size()) return parse_uuid(text, packed.bytes) ? std::optional(packed) : std::nullopt;
+    std::ranges::copy(text, packed.bytes.begin());
+    return packed;
+  }
+};
+
 // The first bytes as a number that sorts like the text, which spares most comparisons a cache miss.
 uint64_t sort_prefix(std::string_view text) {
   uint64_t prefix = 0;
@@ -34,6 +54,7 @@ uint64_t sort_prefix(std::string_view text) {
 struct IdCollector::Table {
   std::array<HashMap<int64_t, uint32_t>, kShards> numbers;
   std::array<HashMap<HashedText, uint32_t>, kShards> texts;
+  std::array<HashMap<PackedText, uint32_t>, kShards> packed_texts;
   Vec<Vec<char>> text_blocks;
 
   // The text's length is negative for a number.
@@ -46,13 +67,16 @@ struct IdCollector::Table {
   };
   BlockList<Entry> entries;
 
+  // Makes the text the next entry, and returns the copy.
   std::string_view keep(std::string_view text) {
     if (text_blocks.empty() || text_blocks.back().capacity() - text_blocks.back().size() < text.size()) {
       text_blocks.emplace_back().reserve(std::max(kTextBlock, text.size()));
     }
     Vec<char>& block = text_blocks.back();
     block.insert(block.end(), text.begin(), text.end());
-    return {block.data() + block.size() - text.size(), text.size()};
+    const char* kept = block.data() + block.size() - text.size();
+    entries.push_back({{.text = kept}, static_cast<int32_t>(text.size())});
+    return {kept, text.size()};
   }
 };
 
@@ -69,14 +93,17 @@ Id IdCollector::operator[](uint32_t arrival) const {
 }
 
 uint32_t IdCollector::add_hashed(const Id& id) {
-  const uint64_t hash = id.hash();
   const uint32_t next = size();
+  if (const auto packed = id.is_text ? PackedText::of(id.text) : std::nullopt) {
+    const auto [entry, is_new] = table_->packed_texts[hash_value(*packed) % kShards].try_emplace(*packed, next);
+    if (is_new) table_->keep(id.text);
+    return entry->second;
+  }
+  const uint64_t hash = id.hash();
   if (id.is_text) {
     auto& shard = table_->texts[hash % kShards];
     if (const auto found = shard.find({id.text, hash}); found != shard.end()) return found->second;
-    const std::string_view text = table_->keep(id.text);
-    shard.emplace(HashedText{text, hash}, next);
-    table_->entries.push_back({{.text = text.data()}, static_cast<int32_t>(text.size())});
+    shard.emplace(HashedText{table_->keep(id.text), hash}, next);
     return next;
   }
   const auto [entry, is_new] = table_->numbers[hash % kShards].try_emplace(id.number, next);

@@ -12,15 +12,35 @@ namespace {
 bool fold_uuid(std::string_view text, Id::Buffer& folded) {
   if (text.size() != folded.size()) return false;
   for (size_t i = 0; i < folded.size(); ++i) {
-    const char letter = text[i] >= 'A' && text[i] <= 'F' ? static_cast<char>(text[i] - 'A' + 'a') : text[i];
-    const bool is_hex = (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'f');
-    if (i == 8 || i == 13 || i == 18 || i == 23 ? letter != '-' : !is_hex) return false;
-    folded[i] = letter;
+    folded[i] = static_cast<char>(text[i] + (static_cast<uint8_t>(text[i] - 'A') < 6 ? 'a' - 'A' : 0));
   }
-  return true;
+  std::array<uint8_t, 16> unused;
+  return parse_uuid({folded.data(), folded.size()}, unused);
 }
 
 }  // namespace
+
+// By a table, since no branch on random digits could be predicted.
+bool parse_uuid(std::string_view text, std::array<uint8_t, 16>& bytes) {
+  static constexpr uint8_t kNoDigit = 16;
+  static constexpr auto kDigits = [] {
+    std::array<uint8_t, 256> digits{};
+    digits.fill(kNoDigit);
+    for (uint8_t digit = 0; digit < kNoDigit; ++digit) digits["0123456789abcdef"[digit]] = digit;
+    return digits;
+  }();
+  static constexpr std::array<uint8_t, 16> kPlaces{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
+  if (text.size() != Id::Buffer().size() || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-')
+    return false;
+  unsigned seen = 0;
+  for (size_t byte = 0; byte < bytes.size(); ++byte) {
+    const unsigned high = kDigits[static_cast<uint8_t>(text[kPlaces[byte]])];
+    const unsigned low = kDigits[static_cast<uint8_t>(text[kPlaces[byte] + 1])];
+    bytes[byte] = static_cast<uint8_t>(high << 4 | low);
+    seen |= high | low;
+  }
+  return seen < kNoDigit;
+}
 
 Id Id::of(std::string_view text, Buffer& buffer) {
   int64_t number = 0;
@@ -33,6 +53,18 @@ Id Id::of(std::string_view text, Buffer& buffer) {
 
 uint64_t Id::hash() const {
   return is_text ? XXH3_64bits(text.data(), text.size()) : substream(static_cast<uint64_t>(number), 0);
+}
+
+Id IdDictionary::in_turn(Span<uint32_t> indices, size_t place) const {
+  constexpr size_t kAhead = 4;
+  if (place + 2 * kAhead < indices.size()) {
+    const uint32_t later = indices[place + 2 * kAhead];
+    __builtin_prefetch(later < numbers.size() ? static_cast<const void*>(&numbers[later])
+                                              : &texts.offsets[later - numbers.size()]);
+    if (const uint32_t soon = indices[place + kAhead]; soon >= numbers.size())
+      __builtin_prefetch((*this)[soon].text.data());
+  }
+  return (*this)[indices[place]];
 }
 
 std::optional<uint32_t> IdDictionary::find(const Id& id) const {

@@ -36,6 +36,9 @@ struct Id {
   uint64_t hash() const;
 };
 
+// False unless the text is a UUID in lower case.
+bool parse_uuid(std::string_view text, std::array<uint8_t, 16>& bytes);
+
 // Ids in ascending order. An id's position is its dense number, so the order of input rows changes nothing.
 struct IdDictionary {
   Vec<int64_t> numbers;
@@ -48,6 +51,9 @@ struct IdDictionary {
     const Span<char> text = texts[index - static_cast<uint32_t>(numbers.size())];
     return {true, 0, {text.data(), text.size()}};
   }
+
+  // The id of indices[place], for a caller that goes on to the next places. Those are fetched ahead.
+  Id in_turn(Span<uint32_t> indices, size_t place) const;
 
   std::optional<uint32_t> find(const Id& id) const;
 

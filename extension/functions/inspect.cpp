@@ -44,7 +44,7 @@ INFLUENCE_FUNCTION(calt_edges) {
     const Weights::Into effective = weights.into(target, match[target]);
     for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) {
       const auto [base, boost] = weights.parameters(target, edge);
-      call.emit({model->nodes[graph.source(edge)], model->nodes[target], base, boost, effective(edge)});
+      call.emit({model->nodes.in_turn(graph.sources.values, edge), model->nodes[target], base, boost, effective(edge)});
     }
   }
 }

@@ -64,8 +64,8 @@ INFLUENCE_FUNCTION(influence_edge_estimates) {
       const auto [mean, lower, upper] =
           learner.pooled ? learner.pooled->belief(target, edge)
                          : PooledPosterior::Belief{record.mean(), record.lower_bound(round), record.upper_bound(round)};
-      call.emit({model->nodes[graph.source(edge)], model->nodes[target], static_cast<int64_t>(record.plays),
-                 static_cast<int64_t>(record.reward), mean, lower, upper});
+      call.emit({model->nodes.in_turn(graph.sources.values, edge), model->nodes[target],
+                 static_cast<int64_t>(record.plays), static_cast<int64_t>(record.reward), mean, lower, upper});
     }
   }
 }

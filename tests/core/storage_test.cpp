@@ -42,13 +42,21 @@ TEST(Ids, TheCollectorAgreesWithAnOrderedSet) {
   while (texts.size() < 5000) {
     texts.push_back(random.below(2) == 0 ? random_text(random, "-0123", 5) : "prefix_" + random_text(random, "aé", 5));
   }
+  // Around the lengths and forms that the collector packs, each text twice.
+  for (size_t count = 0; count < 500; ++count) {
+    const std::string uuid =
+        "0123abcd-4567-89ef-0000-" + (random_text(random, "0afg", 12) + "000000000000").substr(0, 12);
+    const std::string padded = "fourteen bytes" + random_text(random, "ab", 4);
+    texts.insert(texts.end(), {uuid, padded, padded + '\0', uuid, padded});
+  }
   IdCollector collector;
   std::set<Id> expected;
   std::vector<uint32_t> arrivals;
   Id::Buffer buffer;
   for (const std::string& text : texts) {
-    arrivals.push_back(collector.add(Id::of(text, buffer)));
-    expected.insert(Id::of(text, buffer));
+    const Id id = Id::of(text, buffer);
+    arrivals.push_back(collector.add(id));
+    expected.insert(id.is_text ? Id{true, 0, text} : id);  // a UUID would point into the buffer
   }
   const auto [dictionary, final_number] = collector.sorted();
   ASSERT_EQ(dictionary.size(), expected.size());
