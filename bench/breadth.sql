@@ -51,11 +51,12 @@ BEGIN
   CREATE UNLOGGED TABLE trials AS SELECT p.* FROM sets, generate_series(1, 3) r, influence_play(few, r, model => 'truth') p;
 
   -- About as many actions as edges: some sources act on an item, and a sample of their followers does so later.
+  -- The clique gets fewer, since all its nodes are neighbours and training holds the items that neighbours share.
   EXECUTE format($sql$
     CREATE UNLOGGED TABLE actions AS
-    WITH passed AS (SELECT source, target, 1 + (hashtext(source::text) & 1048575) %% %s AS item FROM edges WHERE random() < 0.5)
+    WITH passed AS (SELECT source, target, 1 + (hashtext(source::text) & 1048575) %% %s AS item FROM edges WHERE random() < %s)
     SELECT source AS node, item, 0 AS acted_at FROM passed UNION ALL SELECT target, item, 1 + floor(100 * random())::int FROM passed
-  $sql$, items);
+  $sql$, items, CASE input.shape WHEN 'clique' THEN 0.1 ELSE 0.5 END);
 END
 $$;
 

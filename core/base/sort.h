@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <functional>
 #include <iterator>
 
@@ -8,10 +9,10 @@
 
 namespace influence {
 
-// std::sort for ranges whose length the data decides: it can be cancelled.
+// A sort for ranges whose length the data decides: it can be cancelled.
 template <class Range, class Less = std::less<>>
 void sort_cancellably(Range&& range, Less less = {}) {
-  std::sort(std::begin(range), std::end(range), [&](const auto& left, const auto& right) {
+  boost::sort::pdqsort(std::begin(range), std::end(range), [&](const auto& left, const auto& right) {
     checkpoint();
     return less(left, right);
   });

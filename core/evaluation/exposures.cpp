@@ -1,5 +1,7 @@
 #include "core/evaluation/exposures.h"
 
+#include "core/log/build_lists.h"
+
 namespace influence {
 
 ExposureScanner::ExposureScanner(const Trial& trial)
@@ -20,7 +22,6 @@ ExposureScanner::Seen& ExposureScanner::see(NodeId node, ItemId item) {
 }
 
 void ExposureScanner::follow(NodeId node, EdgeId edge) {
-  checkpoint();
   const Model& model = trial_.model;
   const bool adds_up = model.diffusion == Diffusion::kLinearThreshold;
   const NodeId source = model.graph.source(edge);
@@ -43,7 +44,8 @@ std::span<Exposure> ExposureScanner::scan(NodeId node) {
   if (model.graph.in_degree(node) == 0) return {};
   for (const FeatureId feature : model.interests[node]) strength_[feature] = model.strength[feature];
   for (const Action& action : trial_.log.first[node]) see(node, action.item).own_time = action.time;
-  for (EdgeId edge = model.graph.sources.begin(node); edge < model.graph.sources.end(node); ++edge) follow(node, edge);
+  follow_entries(model.graph.sources, node, trial_.log.first, std::identity(),
+                 [&](EdgeId edge) { follow(node, edge); });
 
   for (const Seen& seen : seen_) {
     place_[seen.item] = kAbsent;
