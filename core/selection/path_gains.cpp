@@ -29,29 +29,26 @@ class PathGains {
   double walk(bool bound_gains) {
     PathWalker::Job job{every_feature_, {}, true, true};
     for (uint32_t bit = 0; bound_gains && bit < Sketch::kBits; ++bit) job.wanted_sketch.add(bit);
-    parallel_for(first_edges_.size(), [&](size_t task) { walker().walk(job, first_edges_[task]); });
-
     deviations_.assign(every_feature_.size(), {});
-    walkers_.for_each([&](PathWalker& walker) {
-      walker.drain([&](FeatureId feature, const PathWalker::Sum& sum) {
-        deviations_[feature].deviation += sum.deviation;
-        deviations_[feature].is_bound |= sum.is_bound;
-      });
-    });
+    share_out(job);
     return add_up_last_steps();
   }
 
-  // Replaces the bounds on these gains by their values. One thread sums all of a feature, so the order is fixed.
+  // Replaces the bounds on these gains by their values. Their last bits depend on the threads, which a tie absorbs.
   void make_exact(Span<FeatureId> features) {
+    Vec<uint8_t> wanted(every_feature_.size());
+    PathWalker::Job job{wanted, {}};
+    for (const FeatureId feature : features) want(feature, wanted, job);
+    share_out(job);
+  }
+
+  // The same for gains that are reported. One thread sums all of a feature, so the order is fixed.
+  void make_reproducible(Span<FeatureId> features) {
     const size_t tasks = std::min<size_t>(host.threads, features.size());
     parallel_for(tasks, [&](size_t task) {
       Vec<uint8_t> wanted(every_feature_.size());
       PathWalker::Job job{wanted, {}};
-      for (size_t index = task; index < features.size(); index += tasks) {
-        wanted[features[index]] = 1;
-        job.wanted_sketch.add(features[index]);
-        deviations_[features[index]] = {};
-      }
+      for (size_t index = task; index < features.size(); index += tasks) want(features[index], wanted, job);
       for (const Span<PathEdge> edges : first_edges_) walker().walk(job, edges);
       walker().drain([&](FeatureId feature, const PathWalker::Sum& sum) { deviations_[feature] = sum; });
     });
@@ -88,6 +85,23 @@ class PathGains {
 
  private:
   PathWalker& walker() { return walkers_.local(graph_, eta_, every_feature_.size()); }
+
+  void want(FeatureId feature, Vec<uint8_t>& wanted, PathWalker::Job& job) {
+    wanted[feature] = 1;
+    job.wanted_sketch.add(feature);
+    deviations_[feature] = {};
+  }
+
+  // Walks all paths, some on each thread, and adds to the deviations.
+  void share_out(const PathWalker::Job& job) {
+    parallel_for(first_edges_.size(), [&](size_t task) { walker().walk(job, first_edges_[task]); });
+    walkers_.for_each([&](PathWalker& walker) {
+      walker.drain([&](FeatureId feature, const PathWalker::Sum& sum) {
+        deviations_[feature].deviation += sum.deviation;
+        deviations_[feature].is_bound |= sum.is_bound;
+      });
+    });
+  }
 
   // Returns the pruned sum, and clears the masses.
   double add_up_last_steps() {
@@ -167,7 +181,7 @@ Vec<double> pruned_gains(const Campaign& campaign, const Message& message, Span<
   report_progress("walking the paths");
   PathGains paths(campaign, message, candidates, 1, eta);
   paths.walk(false);
-  paths.make_exact(candidates);
+  paths.make_reproducible(candidates);
   Vec<double> gains;
   for (const FeatureId feature : candidates) gains.push_back(paths.gain(feature));
   return gains;

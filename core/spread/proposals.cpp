@@ -23,12 +23,14 @@ Proposals::Proposals(const Model& model, Span<double> values)
     : Proposals(model, values, Vec<double>(model.graph.node_count()), full_match(model)) {}
 
 Proposals::Proposals(const Model& model, Span<double> values, Span<double> low, Span<double> high)
-    : out_edges_(model.derived<OutEdges>()), potential_(rough_potential(model, high, values)) {
-  if (!std::ranges::equal(low, high)) {
-    // The geometric mean is off by the same factor at both ends of the range.
-    const Vec<float> least = rough_potential(model, low, values);
-    for (size_t node = 0; node < least.size(); ++node) potential_[node] = std::sqrt(potential_[node] * least[node]);
-  }
+    : out_edges_(model.derived<OutEdges>()) {
+  model.derived<Weights>();
+  Vec<float> least;
+  parallel_for(std::ranges::equal(low, high) ? 1 : 2, [&](size_t end) {
+    (end == 0 ? potential_ : least) = rough_potential(model, end == 0 ? high : low, values);
+  });
+  // The geometric mean is off by the same factor at both ends of the range.
+  for (size_t node = 0; node < least.size(); ++node) potential_[node] = std::sqrt(potential_[node] * least[node]);
 
   for (const float potential : potential_) peak_potential_ = std::max(peak_potential_, potential);
 
