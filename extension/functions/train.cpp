@@ -54,7 +54,8 @@ struct Sources {
   std::optional<InterestSource> interests;
 };
 
-Model read_and_train(const Call& call, const Sources& sources, const TrainOptions& options, SpillFile& spill_file) {
+Model read_and_train(const Sources& sources, const std::vector<Partition>& partitions, const TrainOptions& options,
+                     SpillFile& spill_file) {
   NetworkBuilder builder(sources.directed);
   IdCollector item_ids;
   CatalogCollector catalog_rows(item_ids, builder.features());
@@ -62,7 +63,7 @@ Model read_and_train(const Call& call, const Sources& sources, const TrainOption
   sources.edges.read_into(builder);
   if (sources.interests) sources.interests->read_into(builder);
   if (sources.item_features) sources.item_features->read_into(catalog_rows);
-  Shards shards(call, sources.actions);
+  Shards shards(partitions);
   const bool is_sharded = !shards.empty();
   is_sharded ? shards.add_ids(builder.nodes(), item_ids) : sources.actions.read_into(action_rows);
   const size_t rows = catalog_rows.rows() + (is_sharded ? shards.rows() : action_rows.rows());
@@ -96,7 +97,13 @@ INFLUENCE_FUNCTION(calt_train) {
   ModelWriter writer(call, {&sources.actions, &sources.edges, sources.item_features ? &*sources.item_features : nullptr,
                             sources.interests ? &*sources.interests : nullptr});
   TemporaryFile spill_file;
-  Model model = read_and_train(call, sources, options, spill_file);
+  Model model;
+  try {
+    model = read_and_train(sources, find_partitions(call, sources.actions), options, spill_file);
+  } catch (const ShardFailed& failure) {
+    notify("reading every row of actions, since " + failure.reason);
+    model = read_and_train(sources, {}, options, spill_file);
+  }
   spill_file.close();
   Summary& summary = model.summary;
   summary["method"] = kMethodNames[static_cast<size_t>(options.method)];

@@ -24,6 +24,7 @@ extern "C" {
 #include <catalog/pg_proc.h>
 #include <catalog/pg_ts_config.h>
 #include <catalog/pg_type.h>
+#include <commands/extension.h>
 #include <commands/tablespace.h>
 #include <executor/spi.h>
 #include <fmgr.h>

@@ -1,16 +1,22 @@
-// A log whose partitions are on other servers.
+// A log whose parts are on other servers.
 #pragma once
 
+#include <map>
+
 #include "core/shards/protocol.h"
-#include "extension/input/log_sources.h"
+#include "extension/shards/partitions.h"
 
 namespace influence::pg {
 
+// Thrown if a Citus worker lets training down. Reading the rows in the ordinary way may still succeed.
+struct ShardFailed {
+  std::string reason;
+};
+
 class Shards {
  public:
-  // Takes the census of each partition. There are no shards unless `actions` names a partitioned table with foreign
-  // partitions that compute their own statistics, that the caller may read directly, and that share no item.
-  Shards(const Call& call, const ActionSource& actions);
+  // Takes the census of each partition. There are no shards if two share an item.
+  explicit Shards(const std::vector<Partition>& partitions);
 
   bool empty() const { return parts_.empty(); }
   size_t count() const { return count_; }
@@ -24,22 +30,13 @@ class Shards {
   LogParts take_parts(const IdDictionary& nodes, const IdDictionary& items);
 
  private:
-  struct Partition {
-    std::string name;
-    std::string query;
-    bool is_foreign;
-  };
-
   Bytes ask(const Partition& partition, const Bytes& request);
-  void take_census(const std::vector<Partition>& partitions);
 
   std::vector<std::unique_ptr<RemotePart>> parts_;
+  std::map<std::string, std::string> digests_;  // of the rows that each Citus worker first saw
   size_t count_ = 0;
   size_t rows_ = 0;
   size_t bytes_ = 0;
 };
-
-// A bytea. For use outside pg_call.
-Datum bytes_datum(const Bytes& bytes);
 
 }  // namespace influence::pg

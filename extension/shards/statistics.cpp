@@ -3,7 +3,7 @@
 #include "core/shards/protocol.h"
 #include "extension/input/values.h"
 #include "extension/postgres/encoding.h"
-#include "extension/shards/shards.h"
+#include "extension/shards/bytea_query.h"
 
 namespace influence::pg {
 namespace {
