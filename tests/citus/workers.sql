@@ -20,15 +20,7 @@ INSERT INTO "by 'item' %s" TABLE actions;
 INSERT INTO by_item TABLE actions;
 INSERT INTO by_node TABLE actions;
 
--- The model from the table equals the one from its rows in one place, and this many workers computed statistics.
-CREATE FUNCTION agrees(source text, options text, parts bigint, description text) RETURNS text AS $$
-DECLARE
-  from_rows text := learned(quote_literal('SELECT * FROM ' || source) || options);
-  from_table text := learned(quote_literal(source) || options);
-BEGIN
-  RETURN is((from_table, shards)::text, (from_rows, parts)::text, description) FROM calt_info('learned');
-END
-$$ LANGUAGE plpgsql;
+\ir ../sql/support/agrees.psql
 
 SELECT agrees('by_item', options, 2, 'two workers' || options) FROM unnest(ARRAY[
   '', $$, method => 'caca'$$, $$, diffusion => 'ic', max_delay => '3 days'$$, ', item_features => NULL']) options;
