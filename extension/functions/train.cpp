@@ -101,7 +101,7 @@ INFLUENCE_FUNCTION(calt_train) {
   try {
     model = read_and_train(sources, find_partitions(call, sources.actions), options, spill_file);
   } catch (const ShardFailed& failure) {
-    notify("reading every row of actions, since " + failure.reason);
+    notify_unsharded(failure.reason);
     model = read_and_train(sources, {}, options, spill_file);
   }
   spill_file.close();

@@ -88,8 +88,6 @@ void stream_rows(const std::string& query, Span<Column> columns, const std::vect
   Receiver receiver{kCallbacks, columns, present, source_name, visit};
   pg_call([&] {
     receiver.row_context = AllocSetContextCreate(CurrentMemoryContext, "pg_influence input", ALLOCSET_DEFAULT_SIZES);
-    // Compiling a plain scan gains nothing and cannot be cancelled.
-    set_config_option("jit", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
     SPIExecuteOptions options{};
     options.read_only = true;
     options.dest = &receiver;

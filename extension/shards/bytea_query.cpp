@@ -22,9 +22,7 @@ std::vector<Bytes> read_column(const std::string& query, const Bytes& parameter)
     Datum argument = bytes_datum(parameter);
     pg_call([&] {
       Oid type = BYTEAOID;
-      set_config_option("jit", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
-      set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0,
-                        false);
+      restrict_search_path();
       // Only a query that is not marked read-only may be an EXPLAIN, and only one that is keeps the call's snapshot.
       SPI_execute_with_args(server_cstring(query), 1, &type, &argument, nullptr, query.starts_with("SELECT"), 0);
     });

@@ -47,9 +47,9 @@ std::vector<Partition> foreign_partitions(const ActionSource& actions, const std
         name, "SELECT " + aggregate + "($1, node, item, acted_at) FROM (" + actions.select_from(name) + ") AS shard",
         is_foreign ? Partition::kForeign : Partition::kLocal});
     if (is_foreign && !runs_remotely(partition.query)) {
-      notify("reading every row of actions, since " + name +
-             " does not compute its own statistics: install pg_influence "
-             "on its server, and add the server option extensions 'pg_influence'");
+      notify_unsharded(name +
+                       " does not compute its own statistics: install pg_influence "
+                       "on its server, and add the server option extensions 'pg_influence'");
       return {};
     }
   }
@@ -103,5 +103,7 @@ std::vector<Partition> find_partitions(const Call& call, const ActionSource& act
   std::vector<Partition> workers = citus_workers(actions, aggregate);
   return workers.empty() ? foreign_partitions(actions, aggregate) : workers;
 }
+
+void notify_unsharded(const std::string& reason) { notify("reading every row of actions, since " + reason); }
 
 }  // namespace influence::pg

@@ -21,4 +21,7 @@ struct Partition {
 // would.
 std::vector<Partition> find_partitions(const Call& call, const ActionSource& actions);
 
+// Tells the user why the parts are not asked after all.
+void notify_unsharded(const std::string& reason);
+
 }  // namespace influence::pg

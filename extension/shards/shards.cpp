@@ -33,7 +33,7 @@ Shards::Shards(const std::vector<Partition>& partitions) {
     const size_t if_disjoint = size_t{items.size()} + part.items().size();
     items.add_all(part.items());
     if (items.size() < if_disjoint) {
-      notify("reading every row of actions, since its partitions share an item");
+      notify_unsharded("its partitions share an item");
       parts_.clear();
       return;
     }
