@@ -13,9 +13,13 @@ namespace {
 
 constexpr size_t kTextBlock = size_t{1} << 16;
 // Many small tables rather than one, so that no single rehash delays a cancel.
-constexpr size_t kShards = 64;
+constexpr int kShardBits = 6;
+constexpr size_t kShards = size_t{1} << kShardBits;
 // How sparse serial keys may be and still be looked up in an array.
 constexpr uint64_t kSlotsPerId = 16;
+
+// By the high bits, since a table indexes by the low ones.
+size_t shard_of(uint64_t hash) { return hash >> (64 - kShardBits); }
 
 struct HashedText {
   std::string_view text;
@@ -95,18 +99,18 @@ Id IdCollector::operator[](uint32_t arrival) const {
 uint32_t IdCollector::add_hashed(const Id& id) {
   const uint32_t next = size();
   if (const auto packed = id.is_text ? PackedText::of(id.text) : std::nullopt) {
-    const auto [entry, is_new] = table_->packed_texts[hash_value(*packed) % kShards].try_emplace(*packed, next);
+    const auto [entry, is_new] = table_->packed_texts[shard_of(hash_value(*packed))].try_emplace(*packed, next);
     if (is_new) table_->keep(id.text);
     return entry->second;
   }
   const uint64_t hash = id.hash();
   if (id.is_text) {
-    auto& shard = table_->texts[hash % kShards];
+    auto& shard = table_->texts[shard_of(hash)];
     if (const auto found = shard.find({id.text, hash}); found != shard.end()) return found->second;
     shard.emplace(HashedText{table_->keep(id.text), hash}, next);
     return next;
   }
-  const auto [entry, is_new] = table_->numbers[hash % kShards].try_emplace(id.number, next);
+  const auto [entry, is_new] = table_->numbers[shard_of(hash)].try_emplace(id.number, next);
   if (is_new) table_->entries.push_back({{.number = id.number}, -1});
   if (const auto slot = static_cast<uint64_t>(id.number); slot < kSlotsPerId * next) {
     if (slot >= small_numbers_.size()) small_numbers_.resize(std::bit_ceil(slot + 1), kUnseen);

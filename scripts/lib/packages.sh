@@ -5,7 +5,7 @@
 # The major version that this Debian release ships, unless PG_CONFIG names another installation.
 debian_postgres=15
 
-build_packages=(g++ make cmake libboost1.81-dev libxxhash-dev libeigen3-dev)
+build_packages=(g++ make cmake libboost-dev libicu-dev robin-map-dev libxxhash-dev libeigen3-dev)
 test_packages=(libgtest-dev libgmock-dev libpqxx-dev libtap-parser-sourcehandler-pgtap-perl
   pgbouncer default-jdk-headless libpostgresql-jdbc-java unixodbc-dev odbc-postgresql)
 sanitizer_packages=(clang libclang-rt-dev)
@@ -16,7 +16,7 @@ if [[ -z ${PG_CONFIG:-} ]]; then
   export PG_CONFIG=/usr/lib/postgresql/$debian_postgres/bin/pg_config
 fi
 
-# Installs those of the named packages that are missing. Upgrades nothing else, so no running server restarts.
+# Installs those of the named packages that are missing. Fails rather than remove another package.
 install_packages() {
   local package missing=() as_root=()
   for package in "$@"; do
@@ -26,5 +26,6 @@ install_packages() {
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}"
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-remove --no-install-recommends \
+    "${missing[@]}" >/dev/null
 }
