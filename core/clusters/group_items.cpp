@@ -91,7 +91,10 @@ Grouping group_items(const IdDictionary& items, const Points& points, const Grou
     notify("the best number of clusters is near max_clusters; a larger one may fit better");
   }
   report_progress("assigning items to clusters");
-  return {name_by_exemplars(assign_points(points, centres), centres.columns), search.score(centres)};
+  Vec<Grouping::Member> members = name_by_exemplars(assign_points(points, centres), centres.columns);
+  const bool is_split =
+      std::ranges::adjacent_find(members, std::not_equal_to(), &Grouping::Member::exemplar) != members.end();
+  return {std::move(members), is_split ? std::optional(search.score(centres)) : std::nullopt};
 }
 
 }  // namespace influence

@@ -1,6 +1,8 @@
 // Groups items with similar features, so that each group can stand for one message and its reposts.
 #pragma once
 
+#include <optional>
+
 #include "core/clusters/kmeans.h"
 #include "core/graph/ids.h"
 
@@ -19,8 +21,8 @@ struct Grouping {
     ItemId exemplar;  // the item of its cluster that is nearest to the centre
     float distance;   // from the centre
   };
-  Vec<Member> members;  // by item
-  double silhouette = 0;
+  Vec<Member> members;               // by item
+  std::optional<double> silhouette;  // none for a single cluster
 };
 
 // k-means, with the number of clusters that has the best silhouette. Makes fewer than `fewest` clusters if there are

@@ -16,6 +16,42 @@ uint64_t runs_for(double tolerance) {
   return static_cast<uint64_t>(std::min<double>(std::ceil(std::pow(kZ95 / 2 / tolerance, 2)), kMaxRuns));
 }
 
+// PostgreSQL keeps a function's rows in a temporary file until it has returned them all.
+constexpr double kMostSimulatedRows = 100'000'000;
+
+// Counts the rows before any is written, and stops as soon as the outcome is plain.
+void check_simulated_rows(Cascade& cascade, const IdResolver::Set& seeds, NodeId nodes, int64_t runs,
+                          uint64_t random_seed) {
+  constexpr double kFewestToJudge = 16;
+  constexpr double kStandardErrors = 4;
+  const double unknown = seeds.unknown.size();
+  const double fewest_per_run = unknown + static_cast<double>(seeds.known.size());
+  const double most_per_run = unknown + (seeds.known.empty() ? 0 : nodes);
+  double rows = 0;
+  double squares = 0;
+  for (int64_t run = 0;; ++run) {
+    const auto done = static_cast<double>(run);
+    const auto left = static_cast<double>(runs - run);
+    if (rows + left * most_per_run <= kMostSimulatedRows) return;
+    double least_per_run = fewest_per_run;
+    if (done >= kFewestToJudge) {
+      const double mean = rows / done;
+      const double error = std::sqrt(std::max(squares / done - mean * mean, 0.0) / done);
+      // Halved, since the runs so far may all have been lucky.
+      least_per_run = std::max(least_per_run, (mean - kStandardErrors * error) / 2);
+    }
+    if (rows + left * least_per_run > kMostSimulatedRows) {
+      throw Error(Fault::kLimitExceeded, std::to_string(runs) + " runs would give more than 100 million rows",
+                  "Ask for fewer runs, or let influence_reach count them: it returns one row for each node.");
+    }
+    checkpoint();
+    cascade.run(world_of_run(random_seed, run), seeds.known);
+    const double size = unknown + static_cast<double>(cascade.active().size());
+    rows += size;
+    squares += size * size;
+  }
+}
+
 }  // namespace
 
 INFLUENCE_FUNCTION(influence_reach) {
@@ -49,6 +85,7 @@ INFLUENCE_FUNCTION(influence_simulate) {
   const uint64_t random_seed = call.random_seed();
   const auto weighted = WeightedGraph::of(*model, read_message(call, *model));
   Cascade cascade(weighted->table<Arcs>());
+  check_simulated_rows(cascade, seeds, model->nodes.size(), runs, random_seed);
   for (int64_t run = 1; run <= runs; ++run) {
     report_progress("simulating cascades", static_cast<double>(run), static_cast<double>(runs));
     for (uint32_t index = 0; index < seeds.unknown.size(); ++index)

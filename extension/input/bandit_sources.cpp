@@ -32,6 +32,7 @@ EdgeRecords read_trials(const Call& call, const Model& model) {
   const bool skips_unknown = ignores_unknown(call);
   if (call.is_null("trials")) return records;
   size_t number = 0;
+  bool counts_from_zero = false;
   NodeFinder find_node(model.nodes);
   const RowSource trials(call, "trials",
                          {{"round", ValueKind::kNumber}, {"source"}, {"target"}, {"succeeded", ValueKind::kFlag}});
@@ -57,7 +58,10 @@ EdgeRecords read_trials(const Call& call, const Model& model) {
     ++records.by_edge[*edge].plays;
     records.by_edge[*edge].reward += *row[3].number;
     records.round = std::max(records.round, round + 1);
+    counts_from_zero |= round < 1;
   });
+  // The bounds count rounds from 1: in round 1 they have no width.
+  if (counts_from_zero) ++records.round;
   return records;
 }
 

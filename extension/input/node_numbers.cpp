@@ -36,7 +36,11 @@ NodeNumbers read_node_numbers(const Call& call, const Model& model, const char* 
     }
     numbers[*node] = number;
   });
-  if (any_row && !any_match) {
+  if (!any_row) {
+    throw Error(Fault::kInvalidData, argument + std::string(" has no row with both a node and a ") + column,
+                "Check its query for a filter or a join that finds nothing, or leave the argument out.");
+  }
+  if (!any_match) {
     throw Error(Fault::kInvalidData, std::string("no node of ") + argument + " is in the model",
                 "Check that it uses the same ids as calt_nodes().");
   }
@@ -44,6 +48,20 @@ NodeNumbers read_node_numbers(const Call& call, const Model& model, const char* 
   const double unknown_total = std::accumulate(numbers.begin() + nodes, numbers.end(), 0.0);
   numbers.resize(nodes);
   return {std::move(numbers), unknown_total};
+}
+
+NodeNumbers read_values_to_measure(const Call& call, const Model& model, const IdDictionary& unknown_seeds) {
+  if (call.is_null("node_values")) return {{}, static_cast<double>(unknown_seeds.size())};
+  return read_node_numbers(call, model, "node_values", "value", 0, unknown_seeds);
+}
+
+NodeNumbers read_node_values(const Call& call, const Model& model, const IdDictionary& unknown_seeds) {
+  NodeNumbers values = read_values_to_measure(call, model, unknown_seeds);
+  if (!values.by_node.empty() && std::ranges::max(values.by_node) == 0) {
+    throw Error(Fault::kInvalidData, "every node is worth 0 in node_values, so no seed is better than another",
+                "Give a value above 0 to a node of the model, or leave the argument out.");
+  }
+  return values;
 }
 
 }  // namespace influence::pg

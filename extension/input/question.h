@@ -24,7 +24,7 @@ class Question {
       : model(open_model(call)),
         precision(read_precision(call)),
         seeds_(IdResolver::nodes(call, *model).required_set("seeds")),
-        values_(read_node_values(call, *model, seeds_.unknown)) {}
+        values_(read_values_to_measure(call, *model, seeds_.unknown)) {}
 
   Campaign campaign() const { return {*model, seeds_.known, values_.by_node}; }
   // Seeds outside the model reach only themselves.

@@ -38,6 +38,13 @@ FROM influence_edge_estimates('trials') WHERE source = 'a';
 SELECT results_eq($$SELECT node FROM influence_explore('trials', 1, method => 'cucb')$$, ARRAY['b'], 'CUCB tries the unseen edge');
 SELECT results_eq($$SELECT * FROM influence_explore('trials', 2)$$, $$SELECT * FROM influence_explore('TABLE trials ORDER BY 4, 1 DESC', 2)$$,
   'the order of the trials changes nothing');
+SELECT results_eq(format($$SELECT lower_bound, upper_bound FROM influence_edge_estimates(
+  'SELECT %s AS round, ''a'' source, ''c'' target, %s succeeded', method => 'cucb') WHERE source = 'a'$$, round, succeeded::text),
+  'VALUES (0::float8, 1::float8)', format('one trial in round %s rules nothing out', round))
+FROM unnest(ARRAY[0, 0.001, 1]) round, unnest(ARRAY[false, true]) succeeded;
+SELECT results_eq($$SELECT * FROM influence_edge_estimates('SELECT round - 1 AS round, source, target, succeeded FROM trials', method => 'cucb')$$,
+  $$SELECT * FROM influence_edge_estimates('trials', method => 'cucb')$$, 'rounds may count from 0');
+SELECT is((SELECT upper_bound FROM influence_ucb1('SELECT 1 arm, 0 reward', 1)), 1::float8, 'one play rules no arm out');
 CREATE VIEW stray AS SELECT 1 AS round, 'a' AS source, 'c' AS target, true AS succeeded UNION ALL SELECT 7, 'c', 'a', true;
 SELECT fails($$SELECT influence_explore('stray', 1)$$, '22023', 'row 2 of trials \(round 7, "c" -> "a"\)');
 SELECT is((SELECT sum(trials) FROM influence_edge_estimates('stray', on_unknown => 'ignore')), 1::numeric, 'unless it is ignored');

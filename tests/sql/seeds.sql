@@ -42,7 +42,18 @@ SELECT near(spread, 13, 0.2, 'the spread includes given seeds, known or not')
 FROM influence_seeds(1, seeds => '1, nobody', on_unknown => 'ignore');
 SELECT ok(guarantee >= 1 - exp(-1) - 0.01 AND sampling_error <= 0.01 * (spread - 2), 'guarantee and error are as asked')
 FROM influence_seeds(2) WHERE rank = 2;
-SELECT is((SELECT max(spread) FROM influence_seeds(2, node_values => 'SELECT 1 node, 0 AS value')), 0::float8, 'nothing of value');
+
+CREATE VIEW unusable (source) AS VALUES ('SELECT 1 node, 1 AS value, 1 AS cost LIMIT 0'),
+  ('SELECT 1 node, NULL::int AS value, NULL::int AS cost'), ('SELECT NULL::int node, 1 AS value, 1 AS cost');
+CREATE VIEW choosers (call, has_costs) AS VALUES ('influence_seeds(1', true), ('influence_plan(1, 1', true),
+  ('influence_next_seeds(1, 1', true), ('influence_explore(NULL, 1', true), ('influence_adaptivity(1', false);
+SELECT fails(format('SELECT %s, node_values => %L)', call, source), '22000', 'node_values has no row')
+FROM unusable, (SELECT call FROM choosers UNION VALUES ('influence_spread(1'), ('imfs_select(1, 1'), ('imfs_gains(1'),
+  ($$influence_compare(1, 'SELECT 1 item, ''jazz'' feature'$$)) calls;
+SELECT fails(format('SELECT %s, node_costs => %L, budget => 1)', call, source), '22000', 'node_costs has no row')
+FROM unusable, choosers WHERE has_costs;
+SELECT fails(format($$SELECT %s, node_values => 'SELECT 1 node, 0 AS value')$$, call), '22000', 'worth 0') FROM choosers;
+SELECT is((SELECT spread FROM influence_spread(1, node_values => 'SELECT 1 node, 0 AS value')), 0::float8, 'a value of 0 can be measured');
 
 SELECT fails('SELECT influence_seeds(-1)', '22023', 'k cannot');
 SELECT fails('SELECT influence_seeds(NULL)', '22004', 'k cannot');
@@ -74,5 +85,12 @@ SELECT results_eq($$SELECT * FROM influence_simulate('x', on_unknown => 'ignore'
 SELECT is_empty($$SELECT * FROM influence_reach('{}')$$, 'no seeds reach nobody');
 SELECT fails('SELECT influence_reach(NULL)', '22004', 'seeds');
 SELECT fails('SELECT influence_simulate(1, runs => -1)', '22023', 'runs');
+
+-- A call that wrote its rows before it was refused would run into this limit instead.
+SET LOCAL temp_file_limit = '1MB';
+SELECT fails(format('SELECT influence_simulate(%s)', arguments), '54000', '100 million rows') FROM unnest(ARRAY[
+  '99, runs => 1000000000', '99, runs => 100000001', $$'x', runs => 100000001, on_unknown => 'ignore'$$,
+  $$'a', model => 'cycle', runs => 99000000$$, '1, runs => 14285715']) arguments;
+SELECT throws_ok('SELECT influence_simulate(1, runs => 14285714)', '53400', NULL, 'seven rows a run just fit the limit');
 
 \ir support/end.psql

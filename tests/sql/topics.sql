@@ -88,7 +88,9 @@ SELECT results_eq($$SELECT * FROM calt_clusters('TABLE labels UNION ALL (TABLE l
 SELECT is((SELECT count(DISTINCT cluster) FROM calt_clusters('labels', 2)), 2::bigint, 'a given number of clusters');
 SELECT is((SELECT count(DISTINCT cluster) FROM calt_clusters('SELECT item, feature FROM labels', 50)), 3::bigint, 'equal items stay together');
 SELECT results_eq($$SELECT cluster, distance, silhouette FROM calt_clusters('SELECT item, feature FROM labels LIMIT 1')$$,
-  $$VALUES ('1', 0::float8, 0::float8)$$, 'one item');
+  $$VALUES ('1', 0::float8, NULL::float8)$$, 'one item');
+SELECT results_eq($$SELECT count(*), count(silhouette) FROM calt_clusters('labels', 1)$$, 'VALUES (90::bigint, 0::bigint)',
+  'one cluster has no silhouette');
 SELECT is_empty($$SELECT * FROM calt_clusters('TABLE labels LIMIT 0')$$, 'no items');
 SELECT fails($$SELECT calt_clusters('labels', 1001)$$, '22023', 'clusters');
 SELECT fails($$SELECT calt_clusters('SELECT item, feature, -share AS share FROM labels')$$, '22000', 'share -');
