@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/log/times.h"
+
 namespace influence {
 namespace {
 
@@ -27,6 +29,7 @@ void ActionCollector::add(const std::optional<Id>& node, const std::optional<Id>
                     " at a time that is not finite",
                 "Leave such rows out, or make their acted_at NULL.");
   }
+  require_plausible_time(*time);
   kept_.push_back({actor, items_.add(*item), *time});
   if (file_ != nullptr && kept_.size() >= most_rows_) spill();
 }

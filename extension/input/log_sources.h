@@ -3,6 +3,7 @@
 
 #include "core/log/action_collector.h"
 #include "core/log/catalog.h"
+#include "core/log/times.h"
 #include "extension/input/row_source.h"
 
 namespace influence::pg {
@@ -16,7 +17,12 @@ class ActionSource : public RowSource {
   // Leaves out the actions after `until`.
   void read_into(ActionCollector& collector, double until = std::numeric_limits<double>::infinity()) const {
     read([&](Row row) {
-      if (!(row[2].number > until)) collector.add(row[0].id, row[1].id, row[2].number);
+      const std::optional<double>& time = row[2].number;
+      if (time && *time > until) {
+        require_plausible_time(*time);  // or a log in milliseconds would pass for an empty one
+      } else {
+        collector.add(row[0].id, row[1].id, time);
+      }
     });
   }
 };

@@ -16,6 +16,20 @@ void keep_first_lists(Lists<Action>& lists, uint32_t count) {
   lists.values.resize(lists.offsets.back());
 }
 
+// `features` has the model's features first, and `catalog` only those.
+void check_features(const Model& model, const IdCollector& features, const Catalog& catalog) {
+  const uint32_t unknown = features.size() - model.features.size();
+  if (unknown == 0) return;
+  const std::string example = quote(features[model.features.size()].to_string());
+  if (catalog.features.values.empty()) {
+    throw Error(Fault::kInvalidData, "the model knows no feature of item_features, such as " + example,
+                "Pass the item_features that it was built with, or NULL to ignore content. calt_features lists those "
+                "that it knows.");
+  }
+  notify("ignoring " + std::to_string(unknown) + " of the features in item_features, such as " + example +
+         ", which the model does not know");
+}
+
 }  // namespace
 
 TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_shares) {
@@ -35,6 +49,7 @@ TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_s
   IdCollector::Sorted sorted = item_ids.sorted();
   items = std::move(sorted.dictionary);
   catalog = std::move(catalog_rows).build(sorted.final_number, identity(model.features.size()));
+  check_features(model, feature_ids, catalog);
   const size_t rows = action_rows.rows();
   log = std::move(action_rows).build({identity(node_ids.size()), node_ids.size(), sorted.final_number});
   skipped_rows = rows - log.size();

@@ -73,6 +73,14 @@ SELECT ok(trained_at BETWEEN now() AND clock_timestamp() AND max_delay = '90 min
 SELECT is_clean('timestamp without time zone', $$SELECT node, item, acted_at AT TIME ZONE 'UTC' AS acted_at FROM actions$$);
 SELECT is_clean('seconds as ' || type, format('SELECT node, item, extract(epoch FROM acted_at)::%s AS acted_at FROM actions', type))
 FROM unnest(ARRAY['int', 'numeric', 'float8']) type;
+SELECT fails(format(call, 'SELECT node, item, ' || spelling || ' AS acted_at FROM actions'), '22000', 'seems to be in ' || unit)
+FROM (VALUES ('(extract(epoch FROM acted_at) * 1e3)::bigint', 'milliseconds'), ('extract(epoch FROM acted_at) * 1e6', 'microseconds'),
+             ('extract(epoch FROM acted_at)::float8 * 1e9', 'nanoseconds'), ('extract(epoch FROM acted_at) * -1e3', 'milliseconds'),
+             ('to_timestamp(extract(epoch FROM acted_at) * 1e3)', 'milliseconds')) times (spelling, unit),
+     unnest(ARRAY[$$calt_train(%L, model => 'none')$$, $$calt_train(%L, model => 'none', max_delay => '7 days')$$, 'calt_predict(%L)',
+                  'calt_evaluate(%L, as_of => now())', 'calt_roc(%L)', 'calt_backtest(%L)', 'calt_diagnose(%L)',
+                  $$influence_trials(%L, model => 'ic_model')$$]) reader, concat('SELECT ', reader) call;
+SELECT is_clean('the last day of 9999', $$TABLE actions UNION ALL SELECT node, item, '9999-12-31' FROM actions$$);
 SELECT fails($$SELECT calt_train('SELECT node, item, acted_at::text FROM actions')$$, '42804', '"acted_at" of actions has type text');
 
 \ir support/end.psql

@@ -36,6 +36,10 @@ FROM unnest(ARRAY['actions', 'SELECT * FROM actions LIMIT 0']) source, unnest('{
 SELECT is((SELECT figure FROM calt_diagnose('actions') WHERE check_name = 'median_delay'), 10::float8, 'the delay is in seconds');
 
 SELECT fails($$SELECT calt_evaluate('SELECT -node AS node, item, acted_at FROM actions')$$, '22000', 'no node of actions');
+SELECT fails(format($$SELECT %s('actions', 'SELECT item, upper(feature) AS feature FROM item_features')$$, checker), '22000',
+  'knows no feature of item_features, such as "JAZZ"')
+FROM unnest('{calt_evaluate,calt_predict,calt_roc,calt_backtest,calt_diagnose}'::text[]) checker;
+SELECT is((SELECT predicted_adoptions FROM calt_evaluate('actions', NULL)), 1.5::float8, 'content can be left out on purpose');
 SELECT fails($$SELECT calt_evaluate('actions', settle_time => '1 day')$$, '22023', 'as_of');
 SELECT fails($$SELECT calt_roc('actions', points => 1)$$, '22023', 'points');
 SELECT fails($$SELECT calt_backtest('actions', tolerance => 0)$$, '22023', 'tolerance');
