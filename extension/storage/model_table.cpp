@@ -6,24 +6,30 @@
 namespace influence::pg {
 namespace {
 
-bool has_column(TupleDesc description, int index, const char* name, Oid type) {
-  const auto* column = TupleDescAttr(description, index);
-  return strcmp(NameStr(column->attname), name) == 0 && column->atttypid == type && column->attgenerated == 0;
+// InvalidAttrNumber unless the table has such a stored column.
+AttrNumber find_column(TupleDesc description, const char* name, Oid type) {
+  for (int index = 0; index < description->natts; ++index) {
+    const auto* column = TupleDescAttr(description, index);
+    if (strcmp(NameStr(column->attname), name) == 0 && column->atttypid == type && column->attgenerated == 0) {
+      return column->attnum;
+    }
+  }
+  return InvalidAttrNumber;
+}
+
+int count_columns(TupleDesc description) {
+  int count = 0;
+  for (int index = 0; index < description->natts; ++index)
+    count += TupleDescAttr(description, index)->attisdropped ? 0 : 1;
+  return count;
 }
 
 // Null if the table is fit. For use inside pg_call.
-const char* shape_problem(Relation relation) {
-  TupleDesc description = RelationGetDescr(relation);
+const char* shape_problem(Relation relation, bool has_both_columns) {
   if (relation->rd_rel->relkind != RELKIND_RELATION || RELATION_IS_OTHER_TEMP(relation))
     return "it is not a plain table";
-  if (description->natts != 2 || !has_column(description, 0, kChunkColumn, INT4OID) ||
-      !has_column(description, 1, kBytesColumn, BYTEAOID)) {
-    return "it has other columns";
-  }
+  if (!has_both_columns || count_columns(RelationGetDescr(relation)) != 2) return "it has other columns";
   if (relation->rd_tableam != GetHeapamTableAmRoutine()) return "it is not a heap table";
-  if (relation->trigdesc != nullptr) return "it has a trigger or a foreign key";
-  if (relation->rd_rules != nullptr) return "it has a rule";
-  if (relation->rd_rel->relrowsecurity) return "it has row security";
   const Oid table = RelationGetRelid(relation);
   if (has_superclass(table) || find_inheritance_children(table, NoLock) != NIL) return "it has a parent or a child";
   return nullptr;
@@ -44,13 +50,21 @@ ModelTable::ModelTable(Oid table) : table_(table), name_(table_name(table)) {
   }
   Relation relation = pg_call([&] { return RelationIdGetRelation(table); });
   check_shape(relation);
+  if (pg_call([&] { return check_enable_rls(table, InvalidOid, true); }) == RLS_ENABLED) {
+    throw Error(Fault::kNotAModel, "row security applies to you on " + name_ + ", but a model is only read whole",
+                "Its owner can run ALTER TABLE " + name_ +
+                    " DISABLE ROW LEVEL SECURITY. If an event trigger forces it on new tables, exempt this one.");
+  }
   file_ = relation->rd_rel->relfilenode;
   list_chunks(relation);
   pg_call([&] { RelationClose(relation); });
 }
 
-void ModelTable::check_shape(Relation relation) const {
-  if (const char* problem = pg_call([&] { return shape_problem(relation); })) {
+void ModelTable::check_shape(Relation relation) {
+  chunk_column_ = find_column(RelationGetDescr(relation), kChunkColumn, INT4OID);
+  bytes_column_ = find_column(RelationGetDescr(relation), kBytesColumn, BYTEAOID);
+  const bool has_both_columns = chunk_column_ != InvalidAttrNumber && bytes_column_ != InvalidAttrNumber;
+  if (const char* problem = pg_call([&] { return shape_problem(relation, has_both_columns); })) {
     throw Error(Fault::kNotAModel, name_ + " is not a model table: " + problem,
                 "Set model to a table that calt_train or calt_define made, or to a new name when you build one.");
   }
@@ -64,8 +78,10 @@ void ModelTable::list_chunks(Relation relation) {
   while (pg_call([&] {
     HeapTuple row = systable_getnext(scan);
     if (row == nullptr) return false;
-    bool is_null = HeapTupleHasNulls(row) || HeapTupleHeaderGetNatts(row->t_data) != 2;
-    chunk = {is_null ? -1 : DatumGetInt32(heap_getattr(row, 1, RelationGetDescr(relation), &is_null)),
+    TupleDesc description = RelationGetDescr(relation);
+    bool is_null = false;
+    const Datum number = heap_getattr(row, chunk_column_, description, &is_null);
+    chunk = {is_null || heap_attisnull(row, bytes_column_, description) ? -1 : DatumGetInt32(number),
              HeapTupleHeaderGetRawXmin(row->t_data), row->t_self};
     return true;
   })) {
@@ -85,7 +101,7 @@ std::string_view ModelTable::fetch(size_t chunk) {
       elog(ERROR, "a chunk of a model vanished");
     }
     bool is_null = false;
-    fetched_ = DatumGetByteaPCopy(slot_getattr(slot, 2, &is_null));
+    fetched_ = DatumGetByteaPCopy(slot_getattr(slot, bytes_column_, &is_null));
     ExecDropSingleTupleTableSlot(slot);
     table_close(relation, NoLock);
   });

@@ -1,4 +1,4 @@
-// A table of chunks, as the active snapshot sees it.
+// A table of chunks, as the active snapshot sees it. It is read without a query, so no trigger, rule or policy runs.
 #pragma once
 
 #include "core/model/archive.h"
@@ -30,12 +30,14 @@ class ModelTable {
     ItemPointerData place;
   };
 
-  void check_shape(Relation relation) const;
+  void check_shape(Relation relation);
   void list_chunks(Relation relation);
   std::string_view fetch(size_t chunk);
 
   Oid table_;
   Oid file_ = InvalidOid;
+  AttrNumber chunk_column_ = InvalidAttrNumber;
+  AttrNumber bytes_column_ = InvalidAttrNumber;
   std::string name_;
   Vec<Chunk> chunks_;
   bytea* fetched_ = nullptr;

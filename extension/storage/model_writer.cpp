@@ -2,6 +2,8 @@
 
 #include "core/model/codec.h"
 #include "extension/postgres/encoding.h"
+#include "extension/postgres/subtransaction.h"
+#include "extension/storage/collapse.h"
 #include "extension/storage/model_table.h"
 
 namespace influence::pg {
@@ -37,6 +39,49 @@ void require_current_snapshot(Oid oid) {
     ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
             errmsg("another transaction stored this model after this one began"), errhint("Retry the transaction."));
   });
+}
+
+// What storing a model would set off, or "". For use inside pg_call.
+const char* code_run_by_writing(Relation relation) {
+  if (relation->rd_rules != nullptr) return "a rule";
+  for (int index = 0; relation->trigdesc != nullptr && index < relation->trigdesc->numtriggers; ++index) {
+    const Trigger& trigger = relation->trigdesc->triggers[index];
+    if (trigger.tgenabled != TRIGGER_DISABLED && (trigger.tgtype & (TRIGGER_TYPE_INSERT | TRIGGER_TYPE_DELETE)) != 0) {
+      return psprintf(trigger.tgisinternal ? "a constraint's trigger, %s" : "the trigger %s",
+                      quote_identifier(trigger.tgname));
+    }
+  }
+  return "";
+}
+
+// A grant lets another role add a trigger, which would run with the writer's privileges. Nothing records who added it.
+void require_plain_writes(Oid table, const std::string& name) {
+  const std::string code = pg_string([&] {
+    Relation relation = table_open(table, NoLock);
+    const char* found = code_run_by_writing(relation);
+    table_close(relation, NoLock);
+    return found;
+  });
+  if (code.empty()) return;
+  throw Error(Fault::kNotAModel, "storing a model in " + name + " would run " + code,
+              "Drop it, wait for the tool that added it to finish, or choose another name with model => 'my_model'.");
+}
+
+// True of a published table without a primary key, such as a copy made by CREATE TABLE AS.
+bool needs_replica_identity(Oid table) {
+  try {
+    run_read_only([&] {
+      pg_call([&] {
+        Relation relation = table_open(table, NoLock);
+        CheckCmdReplicaIdentity(relation, CMD_DELETE);
+        table_close(relation, NoLock);
+      });
+    });
+  } catch (const PostgresError& error) {
+    if (error.data->sqlerrcode != ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE) throw;
+    return true;
+  }
+  return false;
 }
 
 std::string now_in_utc() {
@@ -96,24 +141,33 @@ void ModelWriter::open_or_create(Oid schema, const char* name) {
   };
   // Checked before the lock too, so that nobody can lock another role's table.
   require_owner(pg_call([&] { return get_relname_relid(name, schema); }));
-  const Oid existing = pg_call(
-      [&] { return RangeVarGetRelid(makeRangeVar(pstrdup(schema_name), pstrdup(name), -1), RowExclusiveLock, true); });
-  require_owner(existing);
-
+  const auto lock_table = [&] {
+    return pg_call([&] {
+      return RangeVarGetRelid(makeRangeVar(pstrdup(schema_name), pstrdup(name), -1), RowExclusiveLock, true);
+    });
+  };
   const bool replace = call_.flag("replace");
-  if (existing == InvalidOid) {
+  oid_ = lock_table();
+  const bool is_new = oid_ == InvalidOid;
+  if (is_new) {
     execute("CREATE TABLE " + table_ + " (" + kChunkColumn + " integer PRIMARY KEY, " + kBytesColumn +
             " pg_catalog.bytea NOT NULL) USING heap; ALTER TABLE " + table_ + " ALTER " + kBytesColumn +
             " SET STORAGE EXTERNAL");
-    return;
+    oid_ = lock_table();
   }
-  ModelTable table(existing);
-  if (table.empty()) require_current_snapshot(existing);
-  if (!replace && !table.empty()) check_same_sources(decode_summary(table.archive()));
+  // A new table is checked too, since an event trigger may have altered it.
+  require_owner(oid_);
+  ModelTable table(oid_);
+  require_plain_writes(oid_, table_);
+  if (is_new) return;
+  if (table.empty()) require_current_snapshot(oid_);
+  if (replace || table.empty()) return;
+  stored_ = decode_summary(table.archive());
+  check_same_sources();
 }
 
-void ModelWriter::check_same_sources(const Summary& stored) const {
-  Summary old_sources = stored;
+void ModelWriter::check_same_sources() const {
+  Summary old_sources = stored_;
   std::erase_if(old_sources, [](const auto& field) { return !field.first.ends_with(kSourceSuffix); });
   if (old_sources == sources_) return;
   throw Error(
@@ -129,12 +183,15 @@ void ModelWriter::store(Model& model) {
   summary["nodes"] = std::to_string(model.nodes.size());
   summary["edges"] = std::to_string(model.graph.edge_count());
   summary["features"] = std::to_string(model.features.size());
+  require_no_collapse(table_, stored_, summary);
 
   report_progress("storing the model");
   pg_call(PopActiveSnapshot);
+  // Not a primary key, which the subscriber's copy would need too.
+  if (needs_replica_identity(oid_)) execute("ALTER TABLE " + table_ + " REPLICA IDENTITY FULL");
   // Not TRUNCATE, which would show an empty table to a reader with an older snapshot.
   execute("DELETE FROM ONLY " + table_);
-  const std::string insert = "INSERT INTO " + table_ + " VALUES ($1, $2)";
+  const std::string insert = "INSERT INTO " + table_ + " (" + kChunkColumn + ", " + kBytesColumn + ") VALUES ($1, $2)";
   int32 number = 0;
   encode_model(model, [&](std::string_view bytes) { execute(insert, std::pair(number++, bytes)); });
   emit_summary(call_, table_, summary);

@@ -17,11 +17,13 @@ class ModelWriter {
 
  private:
   void open_or_create(Oid schema, const char* name);
-  void check_same_sources(const Summary& stored) const;
+  void check_same_sources() const;
 
   Call& call_;
+  Oid oid_ = InvalidOid;
   std::string table_;
   Summary sources_;
+  Summary stored_;  // empty unless there is a model to protect
 };
 
 // The argument `diffusion`.

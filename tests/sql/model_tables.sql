@@ -41,15 +41,45 @@ CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW;
 SELECT fails(format('SELECT changed(%L); SELECT %s', change, call), '42809', problem, call || ' after ' || change) FROM (VALUES
   ('ALTER TABLE t ADD note text', 'other columns'),
   ('ALTER TABLE t ALTER influence_chunk TYPE bigint', 'other columns'),
-  ('CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION nothing()', 'trigger'),
-  ('CREATE RULE x AS ON INSERT TO t DO INSTEAD NOTHING', 'rule'),
-  ('ALTER TABLE t ENABLE ROW LEVEL SECURITY', 'row security'),
+  ('ALTER TABLE t DROP influence_bytes', 'other columns'),
   ('CREATE TABLE other () INHERITS (t)', 'child'),
   ('CREATE TABLE other (LIKE t); ALTER TABLE t INHERIT other', 'parent'),
   ('ALTER TABLE t RENAME TO other; CREATE VIEW t AS TABLE other', 'not a plain table'),
   ('DROP TABLE t; CREATE SEQUENCE t', 'not a plain table')
 ) cases (change, problem), unnest(ARRAY[$$calt_info('t')$$, $$calt_define('edges', model => 't', replace => true)$$]) call;
 SELECT fails($$SELECT calt_define('edges', model => 'edges', replace => true)$$, '42809', 'not a model table');
+
+-- Reading runs nobody's code, and writing refuses to.
+CREATE TABLE harmless (change text, runs text);
+INSERT INTO harmless VALUES
+  ('CREATE TRIGGER x BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION nothing()', 'the trigger x'),
+  ('CREATE TRIGGER x AFTER DELETE ON t EXECUTE FUNCTION nothing()', 'the trigger x'),
+  ('CREATE TABLE other (chunk int REFERENCES t)', 'a constraint'),
+  ('CREATE RULE x AS ON INSERT TO t DO INSTEAD NOTHING', 'a rule'),
+  ('CREATE TRIGGER x AFTER TRUNCATE OR UPDATE ON t EXECUTE FUNCTION nothing()', NULL),
+  ('CREATE TRIGGER x AFTER INSERT ON t EXECUTE FUNCTION nothing(); ALTER TABLE t DISABLE TRIGGER x', NULL),
+  ('ALTER TABLE t ADD note text; UPDATE t SET note = ''x'' WHERE influence_chunk = 1; ALTER TABLE t DROP note', NULL),
+  ('ALTER TABLE t RENAME influence_chunk TO old; ALTER TABLE t ADD influence_chunk int;
+    UPDATE t SET influence_chunk = old; ALTER TABLE t DROP old', NULL);
+CREATE FUNCTION edges_after(change text, rebuild boolean) RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM changed(change);
+  IF rebuild THEN PERFORM calt_define('edges', model => 't', directed => false); END IF;
+  RETURN (SELECT count(*) FROM calt_edges(model => 't'::text::regclass));
+END $$;
+SELECT is(edges_after(change, false), 2::bigint, 'read after ' || replace(change, E'\n', '')) FROM harmless;
+SELECT is(edges_after(change, true), 4::bigint, 'rebuilt after ' || replace(change, E'\n', '')) FROM harmless WHERE runs IS NULL;
+SELECT fails(format('SELECT edges_after(%L, true)', change), '42809', 'would run ' || runs) FROM harmless WHERE runs IS NOT NULL;
+
+CREATE TABLE published AS TABLE m;
+CREATE TABLE unpublished AS TABLE m;
+SET client_min_messages = error;  -- about wal_level
+CREATE PUBLICATION models FOR TABLE m, published;
+SET client_min_messages = warning;
+SELECT is((calt_define('edges', model => name, replace => true)).edges, 2::bigint, name || ' is rebuilt beside a publication')
+FROM unnest('{m,published,unpublished}'::text[]) name;
+SELECT is(array_agg(relname::text), '{published}', 'only a published copy gets a replica identity')
+FROM pg_class WHERE relreplident = 'f' AND relnamespace = 'public'::regnamespace;
 
 SELECT fails(format($$SELECT changed(%L); SELECT calt_info('t')$$, change), state, problem, change) FROM (VALUES
   ('TRUNCATE t', '42P01', 'holds no model'),

@@ -48,6 +48,29 @@ SELECT fails('TABLE size', '42501', 'permission denied for model', 'a view does 
 SELECT is(size(), 10::bigint, 'a security definer function does');
 RESET ROLE;
 
+-- Some hosts turn on row security for every new table.
+CREATE FUNCTION secure_new_tables() RETURNS event_trigger LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE (SELECT format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY, %s ROW LEVEL SECURITY', object_identity,
+                         CASE WHEN object_identity = 'public.forced' THEN 'FORCE' ELSE 'NO FORCE' END)
+           FROM pg_event_trigger_ddl_commands() WHERE command_tag = 'CREATE TABLE');
+END $$;
+CREATE EVENT TRIGGER secure_new_tables ON ddl_command_end WHEN TAG IN ('CREATE TABLE') EXECUTE FUNCTION secure_new_tables();
+SET ROLE influence_owner;
+SELECT edges FROM calt_define('edges', model => 'secured') \gset
+SELECT is((SELECT count(*) FROM calt_edges(model => 'secured')), 10::bigint, 'row security does not keep a model from its owner');
+SELECT is((SELECT edges FROM calt_define('edges', model => 'secured')), 10::bigint, 'who can also rebuild it');
+SELECT fails($$SELECT calt_define('edges', model => 'forced')$$, '42809', 'row security applies', 'unless it is forced');
+GRANT SELECT ON secured TO influence_guest;
+SET ROLE influence_guest;
+SELECT fails($$SELECT calt_info('secured')$$, '42809', 'row security applies', 'it holds for other roles');
+SET ROLE influence_owner;
+ALTER TABLE secured DISABLE ROW LEVEL SECURITY;
+SET ROLE influence_guest;
+SELECT is((SELECT edges FROM calt_info('secured')), 10::bigint, 'until the owner turns it off');
+RESET ROLE;
+DROP EVENT TRIGGER secure_new_tables;
+
 SELECT is_empty($$
   SELECT proname FROM pg_proc JOIN pg_depend ON objid = pg_proc.oid AND classid = 'pg_proc'::regclass
   WHERE refobjid = (SELECT oid FROM pg_extension WHERE extname = 'pg_influence')

@@ -19,6 +19,7 @@ SELECT predicts('caca', 'lt', 0.793, 0.813);
 SELECT predicts('pooled', 'ic', 0.832, 1);
 SELECT predicts('pooled', 'lt', 0.822, 1);
 
+DROP TABLE calt_model;
 TRUNCATE edges, log, item_features;
 \copy edges FROM PROGRAM 'gzip -dc "$INFLUENCE_DATA/lastfm/edges.csv.gz"' CSV HEADER
 \copy log FROM PROGRAM 'gzip -dc "$INFLUENCE_DATA/lastfm/actions.csv.gz"' CSV HEADER
