@@ -4,6 +4,22 @@
 #include "extension/postgres/subtransaction.h"
 
 namespace influence::pg {
+namespace {
+
+// Every column passes for an integer. Should the query run here after all, the executor refuses the mismatch.
+void hide_column_types(ParseState* parser, void* parameters) {
+  makeParamList(0)->parserSetup(parser, parameters);
+  parser->p_post_columnref_hook = [](ParseState*, ColumnRef*, Node* found) -> Node* {
+    if (found == nullptr || !IsA(found, Var)) return nullptr;
+    Var* column = castNode(Var, found);
+    column->vartype = INT4OID;
+    column->vartypmod = -1;
+    column->varcollid = InvalidOid;
+    return nullptr;
+  };
+}
+
+}  // namespace
 
 Datum bytes_datum(const Bytes& bytes) {
   // Half of the largest value, since it travels in hexadecimal.
@@ -16,15 +32,19 @@ Datum bytes_datum(const Bytes& bytes) {
   });
 }
 
-std::vector<Bytes> read_column(const std::string& query, const Bytes& parameter) {
+std::vector<Bytes> read_column(const std::string& query, const Bytes& parameter, ColumnTypes types) {
   std::vector<Bytes> column;
   run_read_only([&] {
-    Datum argument = bytes_datum(parameter);
+    const Datum argument = bytes_datum(parameter);
     pg_call([&] {
-      Oid type = BYTEAOID;
+      SPIExecuteOptions options{};
+      options.params = makeParamList(1);
+      options.params->params[0] = {argument, false, PARAM_FLAG_CONST, BYTEAOID};
+      if (types == ColumnTypes::kRemote) options.params->parserSetup = hide_column_types;
       restrict_search_path();
       // Only a query that is not marked read-only may be an EXPLAIN, and only one that is keeps the call's snapshot.
-      SPI_execute_with_args(server_cstring(query), 1, &type, &argument, nullptr, query.starts_with("SELECT"), 0);
+      options.read_only = query.starts_with("SELECT");
+      SPI_execute_extended(server_cstring(query), &options);
     });
     for (uint64_t row = 0; row < SPI_processed; ++row) {
       bool is_null = true;

@@ -32,7 +32,7 @@ List* readable_partitions(Oid table) {
 }
 
 bool runs_remotely(const std::string& query) {
-  const Bytes top = read_column("EXPLAIN " + query).front();
+  const Bytes top = read_column("EXPLAIN " + query, {}, ColumnTypes::kRemote).front();
   return std::string_view(top.data(), top.size()).starts_with("Foreign Scan");
 }
 
@@ -59,17 +59,20 @@ std::vector<Partition> foreign_partitions(const ActionSource& actions, const std
 
 // Lists a query for each worker, over all its shards, so that the graph travels to a worker once. run_command_on_shards
 // could only send the same command to every shard, so this calls what it calls. The worker's connection would not see
-// what this transaction wrote, so a lock that allows writing rules the workers out.
+// what this transaction wrote, so a lock that allows writing rules the workers out. The shard_name that every
+// version has leaves out the schema public, which need not be on the worker's search_path.
 constexpr const char* kListCitusWorkers = R"sql(
 SELECT convert_to(format(
-  $q$SELECT decode(result, 'hex') FROM master_run_on_worker(ARRAY[%L], ARRAY[%s], ARRAY[%L || encode($1, 'hex') || %L], false) WHERE success$q$,
+  $q$SELECT unnest(CASE WHEN success THEN ARRAY[decode(result, 'hex')] ELSE ARRAY['', convert_to(result, 'UTF8')] END)
+     FROM master_run_on_worker(ARRAY[%L], ARRAY[%s], ARRAY[%L || encode($1, 'hex') || %L], false)$q$,
   nodename, nodeport,
   $q$SELECT pg_catalog.encode(pg_catalog.byteacat(pg_catalog.sha256(pg_catalog.numeric_send(pg_catalog.sum(pg_catalog.hash_record_extended(shard, 0)))), $q$
     || aggregate || $q$(pg_catalog.decode('$q$,
   $q$', 'hex'), node, item, acted_at)), 'hex') FROM ($q$
-    || string_agg(select_from || shard_name(log, shardid, false), ' UNION ALL ' ORDER BY shardid) || ') AS shard'), 'UTF8')
+    || string_agg(select_from || CASE cardinality(parse_ident(shard)) WHEN 1 THEN 'public.' ELSE '' END || shard,
+                  ' UNION ALL ' ORDER BY shardid) || ') AS shard'), 'UTF8')
 FROM given, LATERAL (
-  SELECT DISTINCT ON (shardid) shardid, nodename, nodeport
+  SELECT DISTINCT ON (shardid) shardid, shard_name(log, shardid) AS shard, nodename, nodeport
   FROM pg_dist_partition JOIN pg_dist_shard USING (logicalrelid) LEFT JOIN pg_dist_shard_placement USING (shardid)
   WHERE logicalrelid = log AND partmethod = 'h' ORDER BY shardid, nodename, nodeport) shards
 WHERE NOT EXISTS (

@@ -13,7 +13,7 @@ struct Partition {
   enum Kind : uint8_t { kLocal, kForeign, kCitusWorker };
 
   std::string name;
-  std::string query;  // the answer to the request $1
+  std::string query;  // the answer to the request $1. For a Citus worker, a second row says why it failed
   Kind kind;
 };
 

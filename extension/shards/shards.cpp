@@ -1,5 +1,6 @@
 #include "extension/shards/shards.h"
 
+#include "extension/postgres/encoding.h"
 #include "extension/shards/bytea_query.h"
 
 namespace influence::pg {
@@ -15,6 +16,26 @@ void require_utf8(const IdDictionary& ids) {
 
 // Thrown past a RemotePart by a partition without rows, for which an aggregate gives NULL.
 struct NoRows {};
+
+[[noreturn]] void throw_failed(const Partition& partition, const std::string& cause) {
+  throw ShardFailed{partition.name + " could not compute its statistics: " + cause};
+}
+
+// The server lacks the aggregate, its schema or its library, or does not let this role use them.
+bool lacks_extension(int sqlstate) {
+  return sqlstate == ERRCODE_UNDEFINED_FUNCTION || sqlstate == ERRCODE_UNDEFINED_SCHEMA ||
+         sqlstate == ERRCODE_UNDEFINED_FILE || sqlstate == ERRCODE_INSUFFICIENT_PRIVILEGE;
+}
+
+std::vector<Bytes> send_request(const Partition& partition, const Bytes& request) {
+  if (partition.kind != Partition::kForeign) return read_column(partition.query, request);
+  try {
+    return read_column(partition.query, request, ColumnTypes::kRemote);
+  } catch (const PostgresError& error) {
+    if (!lacks_extension(error.data->sqlerrcode)) throw;
+    throw_failed(partition, pg_string([&] { return error.data->message; }));
+  }
+}
 
 }  // namespace
 
@@ -44,9 +65,8 @@ Shards::Shards(const std::vector<Partition>& partitions) {
 
 Bytes Shards::ask(const Partition& partition, const Bytes& request) {
   report_progress("waiting for the shards");
-  std::vector<Bytes> rows = read_column(partition.query, request);
-  if (rows.empty() && partition.kind == Partition::kCitusWorker)
-    throw ShardFailed{partition.name + " could not compute its statistics"};
+  std::vector<Bytes> rows = send_request(partition, request);
+  if (rows.size() > 1) throw_failed(partition, {rows[1].begin(), rows[1].end()});
   Bytes answer = rows.empty() ? Bytes() : std::move(rows.front());
   if (answer.empty() && count_ == 0) throw NoRows{};
   if (partition.kind != Partition::kLocal) bytes_ += request.size() + answer.size();

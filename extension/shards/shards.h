@@ -8,7 +8,7 @@
 
 namespace influence::pg {
 
-// Thrown if a Citus worker lets training down. Reading the rows in the ordinary way may still succeed.
+// Thrown if a server lets training down. Reading the rows in the ordinary way may still succeed.
 struct ShardFailed {
   std::string reason;
 };

@@ -28,6 +28,24 @@ SELECT results_eq($$SELECT skipped_rows, shard_bytes BETWEEN 1 AND (SELECT sum(l
   'VALUES (2::bigint, true)', 'shards count their skipped rows, and move less than their rows would');
 SELECT agrees('by_node', '', NULL, 'a log sharded by node takes the ordinary path');
 
+CREATE DOMAIN user_name AS text COLLATE "C";
+CREATE DOMAIN post_number AS int;
+CREATE DOMAIN moment AS timestamptz;
+SELECT format('CREATE TYPE user_label AS ENUM (%s)', string_agg(DISTINCT quote_literal(node), ', ')) FROM actions \gexec
+CREATE TABLE domains (node user_name, item post_number, acted_at moment) PARTITION BY HASH (item);
+CREATE TABLE enums (node user_label, item int, acted_at timestamptz) PARTITION BY HASH (item);
+SELECT format($$CREATE FOREIGN TABLE %1$s%2$s PARTITION OF %1$s FOR VALUES WITH (MODULUS 4, REMAINDER %2$s)
+                SERVER shard%2$s OPTIONS (table_name 'by_item')$$, name, n)
+FROM unnest('{domains,enums}'::text[]) name, generate_series(1, 3) n \gexec
+CREATE TABLE domains0 PARTITION OF domains FOR VALUES WITH (MODULUS 4, REMAINDER 0);
+INSERT INTO domains0 TABLE by_item0;
+SELECT agrees('domains', '', 4, 'columns of a domain');
+SELECT agrees('enums', '', 3, 'ids of an enum');
+
+INSERT INTO by_item1 SELECT node, item, to_timestamp(1.7e12) FROM by_item1 LIMIT 1;
+SELECT fails($$SELECT learned('''by_item''')$$, '22000', 'seems to be in milliseconds', 'a shard checks its times');
+DELETE FROM by_item1 WHERE acted_at > '9999-01-01';
+
 CREATE ROLE analyst;
 GRANT ALL ON SCHEMA public TO analyst;
 GRANT SELECT ON edges, item_features, by_item1 TO analyst;

@@ -1,0 +1,47 @@
+// What a call says when it carries on, which pgTAP cannot see.
+#include <gmock/gmock.h>
+
+#include "tests/client/database.h"
+
+namespace {
+
+class Notices : public DatabaseTest {
+ protected:
+  Notices() { make_world(db, 60); }
+
+  // The notices, then the rows.
+  static std::string output_of(const std::string& sql) { return shell("psql -XAt client_test -c \"" + sql + "\""); }
+};
+
+TEST_F(Notices, FeaturesThatTheModelDoesNotKnowAreCounted) {
+  const std::string evaluate = "SELECT auc FROM calt_evaluate('actions')";
+  EXPECT_THAT(output_of(evaluate), testing::Not(testing::HasSubstr("does not know")));
+  db.run("UPDATE item_features SET feature = 'renamed' WHERE feature = 'f1'");
+  EXPECT_THAT(output_of(evaluate),
+              testing::HasSubstr("ignoring 1 of the features in item_features, such as \"renamed\""));
+}
+
+TEST_F(Notices, AServerThatDeclaresTheExtensionAndLacksItSendsItsRows) {
+  db.run("DROP DATABASE IF EXISTS bare WITH (FORCE)");
+  db.run("CREATE DATABASE bare TEMPLATE template0");
+  Session("dbname=bare").run("CREATE TABLE log (node int, item int, acted_at timestamptz)");
+  db.run("CREATE EXTENSION postgres_fdw; CREATE SERVER bare FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '" +
+         db.value("SHOW unix_socket_directories") + R"(', dbname 'bare', extensions 'pg_influence');
+    CREATE USER MAPPING FOR postgres SERVER bare OPTIONS (user 'postgres');
+    CREATE TABLE parted (LIKE actions) PARTITION BY LIST (item);
+    CREATE FOREIGN TABLE log PARTITION OF parted DEFAULT SERVER bare;
+    INSERT INTO parted TABLE actions)");
+  const std::string adoptions = db.value("SELECT adoptions FROM calt_train('actions', model => 'whole')");
+  const auto expect_fallback = [&](const std::string& schema, const std::string& cause) {
+    EXPECT_THAT(output_of("SELECT shards IS NULL, adoptions FROM " + schema + ".calt_train('parted', model => 'm')"),
+                testing::AllOf(testing::HasSubstr("NOTICE:  reading every row of actions, since public.log could not "
+                                                  "compute its statistics: " +
+                                                  cause),
+                               testing::EndsWith("t|" + adoptions + "\n")));
+  };
+  expect_fallback("public", "function public.calt_shard_statistics");
+  db.run("CREATE SCHEMA elsewhere; ALTER EXTENSION pg_influence SET SCHEMA elsewhere");
+  expect_fallback("elsewhere", "schema \"elsewhere\" does not exist");
+}
+
+}  // namespace
