@@ -83,7 +83,8 @@ add_custom_command(OUTPUT ${script} COMMAND ${CMAKE_COMMAND} -E cat ${script_par
 add_custom_target(script ALL DEPENDS ${script})
 
 install(TARGETS pg_influence DESTINATION ${pg_pkglibdir})
-install(FILES pg_influence.control ${script} DESTINATION ${pg_sharedir}/extension)
+file(GLOB version_scripts CONFIGURE_DEPENDS sql/versions/*.sql)
+install(FILES pg_influence.control ${script} ${version_scripts} DESTINATION ${pg_sharedir}/extension)
 
 if(INFLUENCE_TESTS)
   add_subdirectory(tests)

@@ -11,29 +11,31 @@ CREATE FUNCTION calt_define(
   diffusion text DEFAULT 'lt', directed boolean DEFAULT true, alpha float8 DEFAULT 0.2, c float8 DEFAULT 5,
   random_seed bigint DEFAULT 0, replace boolean DEFAULT false
 ) RETURNS SETOF calt_summary AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE ROWS 1;
-COMMENT ON FUNCTION calt_define IS 'store a model whose weights are given or follow a rule';
+COMMENT ON FUNCTION calt_define(text, text, text, text, text, boolean, float8, float8, bigint, boolean)
+  IS 'store a model whose weights are given or follow a rule';
 
 CREATE FUNCTION calt_info(model regclass DEFAULT NULL)
 RETURNS SETOF calt_summary AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 1;
-COMMENT ON FUNCTION calt_info IS 'how and when a model was built, and how well it predicts';
+COMMENT ON FUNCTION calt_info(regclass) IS 'how and when a model was built, and how well it predicts';
 
 CREATE TYPE calt_node AS (node text, in_degree bigint, out_degree bigint);
 CREATE FUNCTION calt_nodes(model regclass DEFAULT NULL)
 RETURNS SETOF calt_node AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
-COMMENT ON FUNCTION calt_nodes IS 'the nodes of a model';
+COMMENT ON FUNCTION calt_nodes(regclass) IS 'the nodes of a model';
 
 CREATE TYPE calt_feature AS (feature text, strength float8, audience bigint, adoptions bigint);
 CREATE FUNCTION calt_features(model regclass DEFAULT NULL)
 RETURNS SETOF calt_feature AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
-COMMENT ON FUNCTION calt_features IS 'the features of a model';
+COMMENT ON FUNCTION calt_features(regclass) IS 'the features of a model';
 
 CREATE TYPE calt_edge AS (source text, target text, base float8, boost float8, weight float8);
 CREATE FUNCTION calt_edges(features id_set DEFAULT NULL, model regclass DEFAULT NULL, on_unknown text DEFAULT 'error')
 RETURNS SETOF calt_edge AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
-COMMENT ON FUNCTION calt_edges IS 'the edges of a model, with their effective weights for a message';
+COMMENT ON FUNCTION calt_edges(id_set, regclass, text)
+  IS 'the edges of a model, with their effective weights for a message';
 
-CREATE TYPE calt_node_feature AS (node text, feature text);
+CREATE TYPE calt_node_feature AS (node text, feature text, strength float8);
 CREATE FUNCTION calt_node_features(model regclass DEFAULT NULL)
 RETURNS SETOF calt_node_feature AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
-COMMENT ON FUNCTION calt_node_features IS 'the interests of the nodes of a model';
+COMMENT ON FUNCTION calt_node_features(regclass) IS 'the interests of the nodes of a model';
 

@@ -5,13 +5,15 @@ CREATE FUNCTION calt_train(
   min_auc float8 DEFAULT NULL, interest_threshold float8 DEFAULT NULL, random_seed bigint DEFAULT 0,
   replace boolean DEFAULT false
 ) RETURNS SETOF calt_summary AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE ROWS 1;
-COMMENT ON FUNCTION calt_train IS 'learn a model from an action log, check it on held-out items and store it';
+COMMENT ON FUNCTION calt_train(
+  text, text, text, text, text, text, text, interval, boolean, float8, float8, float8, bigint, boolean
+) IS 'learn a model from an action log, check it on held-out items and store it';
 
 CREATE FUNCTION calt_shard_add_row(internal, bytea, "any", "any", "any")
 RETURNS internal AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE;
-COMMENT ON FUNCTION calt_shard_add_row IS 'part of calt_shard_statistics';
+COMMENT ON FUNCTION calt_shard_add_row(internal, bytea, "any", "any", "any") IS 'part of calt_shard_statistics';
 CREATE FUNCTION calt_shard_finish(internal) RETURNS bytea AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE;
-COMMENT ON FUNCTION calt_shard_finish IS 'part of calt_shard_statistics';
+COMMENT ON FUNCTION calt_shard_finish(internal) IS 'part of calt_shard_statistics';
 CREATE AGGREGATE calt_shard_statistics(request bytea, node "any", item "any", acted_at "any") (
   SFUNC = calt_shard_add_row, STYPE = internal, FINALFUNC = calt_shard_finish, FINALFUNC_MODIFY = READ_WRITE
 );

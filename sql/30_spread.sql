@@ -4,7 +4,8 @@ CREATE FUNCTION influence_spread(
   node_values text DEFAULT NULL, tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0,
   on_unknown text DEFAULT 'error'
 ) RETURNS SETOF influence_estimate AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 1;
-COMMENT ON FUNCTION influence_spread IS 'how many nodes a message reaches from these seeds';
+COMMENT ON FUNCTION influence_spread(id_set, id_set, regclass, float8, text, float8, bigint, text)
+  IS 'how many nodes a message reaches from these seeds';
 
 CREATE TYPE influence_draft AS (item text, features text, spread float8, sampling_error float8, gap_to_best float8);
 CREATE FUNCTION influence_compare(
@@ -12,7 +13,8 @@ CREATE FUNCTION influence_compare(
   node_values text DEFAULT NULL, tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0,
   on_unknown text DEFAULT 'error'
 ) RETURNS SETOF influence_draft AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 10;
-COMMENT ON FUNCTION influence_compare IS 'the spread of each draft message from these seeds, best first';
+COMMENT ON FUNCTION influence_compare(id_set, text, regclass, text, float8, bigint, text)
+  IS 'the spread of each draft message from these seeds, best first';
 
 CREATE TYPE imfs_gain AS (feature text, gain float8, sampling_error float8);
 CREATE FUNCTION imfs_gains(
@@ -21,7 +23,8 @@ CREATE FUNCTION imfs_gains(
   node_values text DEFAULT NULL, tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0,
   on_unknown text DEFAULT 'error'
 ) RETURNS SETOF imfs_gain AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
-COMMENT ON FUNCTION imfs_gains IS 'what each feature would add to the spread of a message';
+COMMENT ON FUNCTION imfs_gains(id_set, id_set, float8, regclass, id_set, id_set, text, float8, bigint, text)
+  IS 'what each feature would add to the spread of a message';
 
 CREATE TYPE imfs_pick AS (
   rank bigint, feature text, gain float8, spread float8, sampling_error float8, simpath_spread float8, lift float8,
@@ -33,5 +36,7 @@ CREATE FUNCTION imfs_select(
   node_values text DEFAULT NULL, tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0,
   on_unknown text DEFAULT 'error'
 ) RETURNS SETOF imfs_pick AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 10;
-COMMENT ON FUNCTION imfs_select IS 'the k features that carry a message furthest from these seeds';
+COMMENT ON FUNCTION imfs_select(
+  id_set, bigint, float8, regclass, text, id_set, id_set, id_set, text, float8, bigint, text
+) IS 'the k features that carry a message furthest from these seeds';
 

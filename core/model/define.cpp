@@ -29,13 +29,25 @@ void draw_trivalency(Model& model, uint64_t random_seed) {
   });
 }
 
+// The sigmoid reads a match as a share of the node's interests.
+void require_unit_strengths(const Model& model) {
+  for (FeatureId feature = 0; feature < model.features.size(); ++feature) {
+    if (model.strength[feature] == 1) continue;
+    throw Error(Fault::kInvalidData,
+                "scaled_weighted_cascade takes no strengths, but feature " +
+                    quote(model.features[feature].to_string()) + " has strength " +
+                    format_number(model.strength[feature]),
+                "Give edges the columns weight and boost, or leave the column strength out of node_features.");
+  }
+}
+
 }  // namespace
 
-Model define_model(NetworkBuilder::Built built, const DefineOptions& options) {
+Model define_model(NetworkBuilder::Built built, const DefineOptions& options, const FeatureNumbers& numbers) {
   Model model;
   static_cast<Network&>(model) = std::move(built.network);
   model.diffusion = options.diffusion;
-  model.strength.assign(model.features.size(), 1);
+  numbers.store_in(model, built.final_feature);
   switch (options.scheme) {
     case WeightScheme::kGiven:
       model.base = std::move(built.base);
@@ -45,6 +57,7 @@ Model define_model(NetworkBuilder::Built built, const DefineOptions& options) {
     case WeightScheme::kWeightedCascade:
       break;
     case WeightScheme::kScaledWeightedCascade:
+      require_unit_strengths(model);
       model.link = Link::kSigmoid;
       model.sigmoid_share = std::min(options.alpha, 1.0);
       model.full_match_factor = options.full_match_factor;

@@ -1,7 +1,7 @@
 // Models whose weights come from a rule instead of a log.
 #pragma once
 
-#include "core/model/model.h"
+#include "core/model/feature_numbers.h"
 
 namespace influence {
 
@@ -15,6 +15,6 @@ struct DefineOptions {
   uint64_t random_seed = 0;
 };
 
-Model define_model(NetworkBuilder::Built built, const DefineOptions& options);
+Model define_model(NetworkBuilder::Built built, const DefineOptions& options, const FeatureNumbers& numbers = {});
 
 }  // namespace influence

@@ -17,7 +17,7 @@ INFLUENCE_FUNCTION(calt_define) {
   if (!call.is_null("weights")) scheme = static_cast<WeightScheme>(call.choice("weights", kSchemeNames));
   const EdgeSource edges(call, scheme != WeightScheme::kWeightedCascade && scheme != WeightScheme::kTrivalency);
   std::optional<InterestSource> interests;
-  if (!call.is_null("node_features")) interests.emplace(call);
+  if (!call.is_null("node_features")) interests.emplace(call, /*with_numbers=*/true);
 
   if (scheme == WeightScheme::kGiven && !edges.has_weights()) {
     throw Error(Fault::kMissingColumn, "edges has no column \"weight\"",
@@ -32,7 +32,8 @@ INFLUENCE_FUNCTION(calt_define) {
   ModelWriter writer(call, {&edges, interests ? &*interests : nullptr});
   NetworkBuilder builder(directed);
   edges.read_into(builder);
-  if (interests) interests->read_into(builder);
+  FeatureNumbers numbers;
+  if (interests) interests->read_into(builder, numbers);
   NetworkBuilder::Built built = std::move(builder).build();
   const size_t skipped_rows = built.skipped_rows;
   if (built.network.graph.edge_count() == 0) {
@@ -40,7 +41,7 @@ INFLUENCE_FUNCTION(calt_define) {
                 "A model needs an edge. Rows with a NULL id, and self-loops, are skipped.");
   }
 
-  Model model = define_model(std::move(built), options);
+  Model model = define_model(std::move(built), options, numbers);
   model.summary = {{"method", std::string(kSchemeNames[static_cast<size_t>(options.scheme)])},
                    {"directed", directed ? "t" : "f"},
                    {"skipped_rows", std::to_string(skipped_rows)}};

@@ -1,4 +1,5 @@
 // The functions that show what a model holds.
+#include "core/model/feature_numbers.h"
 #include "core/model/weights.h"
 #include "extension/input/sets.h"
 #include "extension/storage/model_reader.h"
@@ -30,8 +31,13 @@ INFLUENCE_FUNCTION(calt_features) {
 
 INFLUENCE_FUNCTION(calt_node_features) {
   const OpenModel model = open_model(call);
+  std::vector<Cell> row;
   for (NodeId node = 0; node < model->nodes.size(); ++node) {
-    for (const FeatureId feature : model->interests[node]) call.emit({model->nodes[node], model->features[feature]});
+    for (const FeatureId feature : model->interests[node]) {
+      row = {model->nodes[node], model->features[feature]};
+      for (const FeatureNumber& column : kFeatureNumbers) row.emplace_back(((*model).*column.values)[feature]);
+      call.result().add_row(row);
+    }
   }
 }
 

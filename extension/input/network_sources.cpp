@@ -16,6 +16,16 @@ std::vector<Column> edge_columns(bool with_weights) {
   return columns;
 }
 
+enum InterestColumn : uint8_t { kInterestedNode, kInterest, kFirstFeatureNumber };
+
+std::vector<Column> interest_columns(bool with_numbers) {
+  std::vector<Column> columns{{"node"}, {"feature"}};
+  if (with_numbers) {
+    for (const FeatureNumber& column : kFeatureNumbers) columns.push_back({column.name, ValueKind::kNumber, false});
+  }
+  return columns;
+}
+
 }  // namespace
 
 EdgeSource::EdgeSource(const Call& call, bool with_weights)
@@ -31,6 +41,28 @@ void EdgeSource::read_into(NetworkBuilder& builder) const {
     std::optional<EdgeWeight> weight;
     if (has_weights_) weight = {row[kWeight].number.value_or(NAN), row[kBoost].number.value_or(0)};
     builder.add_edge(row[kSource].id, row[kTarget].id, weight);
+  });
+}
+
+InterestSource::InterestSource(const Call& call, bool with_numbers)
+    : RowSource(call, "node_features", interest_columns(with_numbers)) {}
+
+void InterestSource::read_into(NetworkBuilder& builder) const {
+  read([&](Row row) { builder.add_interest(row[kInterestedNode].id, row[kInterest].id); });
+}
+
+void InterestSource::read_into(NetworkBuilder& builder, FeatureNumbers& numbers) const {
+  read([&](Row row) {
+    const std::optional<Id>& feature = row[kInterest].id;
+    bool gives_number = false;
+    for (size_t column = 0; column < kFeatureNumbers.size(); ++column) {
+      const std::optional<double>& number = row[kFirstFeatureNumber + column].number;
+      if (!feature || !number) continue;
+      numbers.add(column, builder.features(), *feature, *number);
+      gives_number = true;
+    }
+    // A row that only gives a feature its numbers is used, so it does not count as skipped.
+    if (row[kInterestedNode].id || !gives_number) builder.add_interest(row[kInterestedNode].id, feature);
   });
 }
 

@@ -1,7 +1,7 @@
 // The sources that describe a network.
 #pragma once
 
-#include "core/graph/network_builder.h"
+#include "core/model/feature_numbers.h"
 #include "extension/input/row_source.h"
 
 namespace influence::pg {
@@ -21,11 +21,11 @@ class EdgeSource : public RowSource {
 // The argument `node_features`.
 class InterestSource : public RowSource {
  public:
-  explicit InterestSource(const Call& call) : RowSource(call, "node_features", {{"node"}, {"feature"}}) {}
+  explicit InterestSource(const Call& call, bool with_numbers = false);
 
-  void read_into(NetworkBuilder& builder) const {
-    read([&](Row row) { builder.add_interest(row[0].id, row[1].id); });
-  }
+  void read_into(NetworkBuilder& builder) const;
+  // For a source `with_numbers`, whose optional columns are kFeatureNumbers.
+  void read_into(NetworkBuilder& builder, FeatureNumbers& numbers) const;
 };
 
 }  // namespace influence::pg

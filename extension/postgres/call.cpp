@@ -22,19 +22,29 @@ Call::Call(FunctionCallInfo fcinfo) : fcinfo_(fcinfo), result_(fcinfo) {
   });
 }
 
-int Call::position(const char* name) const {
+const NullableDatum* Call::find(const char* name) const {
   for (int index = 0; index < fcinfo_->nargs; ++index) {
-    if (strcmp(names_[index], name) == 0) return index;
+    if (strcmp(names_[index], name) == 0) return &fcinfo_->args[index];
   }
-  throw std::logic_error(std::string("the function has no argument named ") + name);
+  return nullptr;
+}
+
+bool Call::is_null(const char* name) const {
+  const NullableDatum* argument = find(name);
+  return argument == nullptr || argument->isnull;
 }
 
 Datum Call::datum(const char* name) const {
-  if (is_null(name)) {
+  const NullableDatum* argument = find(name);
+  if (argument == nullptr) {
+    throw Error(Fault::kUnsupported, std::string("the installed SQL declarations lack the argument ") + name,
+                "Run ALTER EXTENSION pg_influence UPDATE.");
+  }
+  if (argument->isnull) {
     throw Error(Fault::kNullArgument, std::string(name) + " cannot be NULL",
                 "Pass a value, or leave out an argument that has a default.");
   }
-  return fcinfo_->args[position(name)].value;
+  return argument->value;
 }
 
 int64_t Call::count(const char* name, int64_t low, int64_t high) const {

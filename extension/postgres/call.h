@@ -25,7 +25,8 @@ class Call {
  public:
   explicit Call(FunctionCallInfo fcinfo);
 
-  bool is_null(const char* name) const { return fcinfo_->args[position(name)].isnull; }
+  // Also true if an earlier release's declaration lacks the argument. So an added argument has the default NULL.
+  bool is_null(const char* name) const;
   Datum datum(const char* name) const;
 
   int64_t count(const char* name, int64_t low = 0, int64_t high = INT64_MAX) const;
@@ -46,7 +47,7 @@ class Call {
   void emit(std::initializer_list<Cell> row) { result_.add_row(row); }
 
  private:
-  int position(const char* name) const;
+  const NullableDatum* find(const char* name) const;
 
   FunctionCallInfo fcinfo_;
   char** names_ = nullptr;

@@ -60,10 +60,10 @@ Result::Result(FunctionCallInfo fcinfo) {
 void Result::add_row(Span<Cell> cells) {
   checkpoint();
   pg_call([&] {
-    if (cells.size() != static_cast<size_t>(columns())) {
+    if (cells.size() < static_cast<size_t>(columns())) {
       ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-              errmsg("the pg_influence library does not match the extension's SQL definitions"),
-              errhint("Run ALTER EXTENSION pg_influence UPDATE."));
+              errmsg("the pg_influence library is older than the extension's SQL declarations"),
+              errhint("Install the release that the database was updated to, and reconnect."));
     }
     MemoryContext context = MemoryContextSwitchTo(row_context_);
     for (int column = 0; column < columns(); ++column) {

@@ -34,6 +34,7 @@ class Result {
  public:
   explicit Result(FunctionCallInfo fcinfo);
 
+  // Cells past the last column are dropped, since an earlier release's row type lacks the columns added since.
   void add_row(Span<Cell> cells);
   void add_row(std::initializer_list<Cell> cells) { add_row(Span<Cell>(cells.begin(), cells.size())); }
 

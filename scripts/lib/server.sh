@@ -35,12 +35,12 @@ as_server_user() {
   fi
 }
 
-# conda-forge's programs look only where they were installed. So that installation gets links to the extension's files
+# conda-forge's programs look only where they were installed. So that installation gets links to the given files
 # until the servers are removed. This fails, and overwrites nothing, if it has the extension already.
 lend_to_installation() {
   local file
-  for file in "$server_root$("$PG_CONFIG" --sharedir)"/extension/pg_influence* \
-    "$server_root$("$PG_CONFIG" --pkglibdir)"/pg_influence*; do
+  [[ $("$server_bin/pg_config" --sharedir) != "$server_root"/* ]] || return 0
+  for file in "$@"; do
     ln -s "$file" "${file#"$server_root"}"
     lent_files+=("${file#"$server_root"}")
   done
@@ -68,7 +68,8 @@ install_privately() {
   else
     DESTDIR=$server_root cmake --install "$build_dir" >/dev/null
   fi
-  [[ $("$server_bin/pg_config" --sharedir) == "$server_root"/* ]] || lend_to_installation
+  lend_to_installation "$server_root$("$PG_CONFIG" --sharedir)"/extension/pg_influence* \
+    "$server_root$("$PG_CONFIG" --pkglibdir)"/pg_influence*
   ((EUID != 0)) || chown -hR nobody:nogroup "$server_root"
   PATH=$directory:$PATH
   export server_root server_bin

@@ -23,7 +23,7 @@ SELECT edges FROM calt_define('plain', 'likes', 'scaled') \gset
 SELECT near(weight, 0.5, 0, 'at c x = 1 any match gives 1 / d') FROM calt_edges('rock', 'scaled') WHERE source = '1';
 SELECT results_eq($$SELECT feature, strength, audience FROM calt_features('scaled')$$,
   $$VALUES ('folk', 1::float8, 1::bigint), ('jazz', 1, 2), ('rock', 1, 1)$$, 'features');
-SELECT set_eq($$SELECT * FROM calt_node_features('scaled')$$, 'TABLE likes', 'interests come back');
+SELECT set_eq($$SELECT node, feature FROM calt_node_features('scaled')$$, 'TABLE likes', 'interests come back');
 
 CREATE TABLE given (source int, target int, weight float8, boost float8);
 INSERT INTO given VALUES (1, 3, 0.5, 0.75), (2, 3, 0.25, NULL);
@@ -31,6 +31,19 @@ SELECT edges FROM calt_define('given', 'likes', 'lt') \gset
 SELECT edges FROM calt_define('given', 'likes', 'ic', diffusion => 'IC') \gset
 SELECT results_eq($$SELECT weight FROM calt_edges('jazz', 'lt')$$, 'VALUES (0.8::float8), (0.2)', 'LT caps, then rescales');
 SELECT results_eq($$SELECT weight FROM calt_edges('jazz', 'ic')$$, 'VALUES (1::float8), (0.25)', 'IC only caps');
+
+CREATE TABLE strong (node int, feature text, strength numeric);
+INSERT INTO strong VALUES (3, 'rock', NULL), (1, 'jazz', 0.5), (3, 'jazz', NULL), (2, 'jazz', 0.5), (NULL, 'folk', 1e12), (3, 'pop', 0);
+SELECT is((SELECT skipped_rows FROM calt_define('given', 'strong', 'strengths', diffusion => 'ic')), 0::bigint,
+  'a row that only gives a strength is not skipped');
+SELECT results_eq($$SELECT feature, strength, audience FROM calt_features('strengths')$$,
+  $$VALUES ('folk', 1e12::float8, 0::bigint), ('jazz', 0.5, 3), ('pop', 0, 1), ('rock', 1, 1)$$, 'a strength is 1 unless a row gives it');
+SELECT results_eq($$SELECT weight FROM calt_edges('jazz, pop', 'strengths')$$, 'VALUES (0.875::float8), (0.25)', 'a strength scales the boost');
+SELECT fails(format($$SELECT calt_define('given', %L, 'bad')$$, format($$SELECT 3 node, 'jazz' feature, %L::float8 strength$$, strength)),
+             '22000', 'feature "jazz" has strength') FROM unnest(ARRAY['-1', '1.1e12', 'NaN', 'Infinity']) strength;
+SELECT fails($$SELECT calt_define('given', 'TABLE strong UNION ALL SELECT 4, ''jazz'', 2', 'bad')$$, '22000', 'strength 2 and also 0.5');
+SELECT fails($$SELECT calt_define('given', 'SELECT *, ''high'' strength FROM likes', 'bad')$$, '42804', 'strength');
+SELECT fails($$SELECT calt_define('plain', 'strong', 'bad')$$, '22000', 'scaled_weighted_cascade takes no strengths');
 
 CREATE VIEW ring AS SELECT i AS source, i + 1 AS target FROM generate_series(1, 300) i;
 SELECT edges FROM calt_define('ring', model => 'tri', weights => 'trivalency') \gset

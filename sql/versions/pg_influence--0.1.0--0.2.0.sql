@@ -1,0 +1,19 @@
+\echo Use "ALTER EXTENSION pg_influence UPDATE" to load this file. \quit
+
+-- docs/architecture.md says how to write a step.
+CREATE FUNCTION pg_influence_add_arguments(text, text) RETURNS void AS 'MODULE_PATHNAME' LANGUAGE c STRICT;
+
+CREATE FUNCTION id_set_of(anyelement) RETURNS id_set AS 'MODULE_PATHNAME', 'id_set_cast' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION id_set_of(anyelement) IS 'one id or an array of ids, of any type that an id may have, as a set';
+CREATE CAST (name AS id_set) WITH INOUT AS IMPLICIT;
+
+CREATE FUNCTION id_set_follow_citext() RETURNS event_trigger AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION id_set_follow_citext() IS 'keeps casts from citext to id_set for as long as citext is installed';
+CREATE EVENT TRIGGER pg_influence_follow_citext ON ddl_command_end
+  WHEN TAG IN ('CREATE EXTENSION', 'DROP EXTENSION', 'DROP SCHEMA', 'DROP OWNED') EXECUTE FUNCTION id_set_follow_citext();
+ALTER EVENT TRIGGER pg_influence_follow_citext ENABLE ALWAYS;
+SELECT id_set_follow_citext();
+
+ALTER TYPE calt_node_feature ADD ATTRIBUTE strength float8 CASCADE;
+
+DROP FUNCTION pg_influence_add_arguments(text, text);
