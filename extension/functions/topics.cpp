@@ -20,7 +20,7 @@ TopicOptions read_topic_options(const Call& call) {
 struct Input {
   Input(const Call& call, const Stemmer& stemmer, const IdDictionary& known_stems = {}) {
     if (!call.is_null("top_terms")) weighting.top_terms = call.count("top_terms", 1, kLongestText);
-    corpus = read_texts(call, stemmer);
+    corpus = read_texts(call, stemmer, known_stems);
     weighting.vectors = read_word_vectors(call, stemmer, corpus, known_stems);
   }
 

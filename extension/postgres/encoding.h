@@ -16,6 +16,17 @@ inline std::string_view utf8_to_server(std::string_view text) {
   return converted == text.data() ? text : converted;
 }
 
+// Whether utf8_to_server would succeed. For use inside pg_call.
+inline bool server_can_spell(std::string_view text) {
+  const int encoding = GetDatabaseEncoding();
+  if (encoding == PG_UTF8 || encoding == PG_SQL_ASCII) return true;
+  const int length = static_cast<int>(text.size());
+  const int room = length * MAX_CONVERSION_GROWTH + 1;
+  auto* source = reinterpret_cast<unsigned char*>(pnstrdup(text.data(), text.size()));
+  return pg_do_encoding_conversion_buf(FindDefaultConversionProc(PG_UTF8, encoding), PG_UTF8, encoding, source, length,
+                                       static_cast<unsigned char*>(palloc(room)), room, true) == length;
+}
+
 inline std::string_view text_view(Datum datum) {
   const text* value = DatumGetTextPP(datum);
   return {VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};

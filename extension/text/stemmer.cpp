@@ -4,7 +4,10 @@
 
 #include "core/base/error.h"
 #include "extension/postgres/encoding.h"
-#include "extension/text/words.h"
+
+extern "C" {
+#include <catalog/pg_ts_dict.h>
+}
 
 namespace influence::pg {
 namespace {
@@ -14,7 +17,8 @@ constexpr Oid kDefaultParser = 3722;
 enum TokenType : uint8_t { kAsciiWord = 1, kWord = 2, kWordWithDigits = 3 };
 
 TokenType token_type(std::string_view word) {
-  if (word.find_first_of("0123456789") != std::string_view::npos) return kWordWithDigits;
+  // A stemmer would take the end off a term such as M&S.
+  if (word.find_first_of("0123456789+#&") != std::string_view::npos) return kWordWithDigits;
   return std::ranges::any_of(word, [](char byte) { return IS_HIGHBIT_SET(byte); }) ? kWord : kAsciiWord;
 }
 
@@ -58,11 +62,27 @@ const char* qualified_name(Oid configuration) {
   return name;
 }
 
+// A configuration names no language, but the options of its dictionaries do. For use inside pg_call.
+Casing casing_of(Oid configuration) {
+  const TSConfigCacheEntry* entry = lookup_ts_config_cache(configuration);
+  bool is_turkish = false;
+  for (int index = 0; kWord < entry->lenmap && index < entry->map[kWord].len; ++index) {
+    HeapTuple row = SearchSysCache1(TSDICTOID, ObjectIdGetDatum(entry->map[kWord].dictIds[index]));
+    if (row == nullptr) elog(ERROR, "cache lookup failed for a text search dictionary");
+    bool is_null = false;
+    const Datum options = SysCacheGetAttr(TSDICTOID, row, Anum_pg_ts_dict_dictinitoption, &is_null);
+    is_turkish |= !is_null && strcasestr(TextDatumGetCString(options), "turkish") != nullptr;
+    ReleaseSysCache(row);
+  }
+  return is_turkish ? Casing::kTurkish : Casing::kCommon;
+}
+
 }  // namespace
 
 Stemmer::Stemmer(const std::optional<std::string>& language)
     : configuration_(find_configuration(language)),
       language_(pg_string([&] { return qualified_name(configuration_); })),
+      casing_(pg_call([&] { return casing_of(configuration_); })),
       scratch_(pg_call(
           [] { return AllocSetContextCreate(CurrentMemoryContext, "pg_influence stem", ALLOCSET_DEFAULT_SIZES); })) {
   if (pg_call([&] { return lookup_ts_config_cache(configuration_)->prsId; }) != kDefaultParser) {
@@ -71,12 +91,19 @@ Stemmer::Stemmer(const std::optional<std::string>& language)
   }
 }
 
-std::string Stemmer::stem(std::string_view word) const {
-  const std::string lower = lower_beyond_ascii(word);
+std::string Stemmer::stem(std::string_view word) const { return stem_of_form(normalize(word), word); }
+
+std::string Stemmer::unnormalized_stem(std::string_view word) const { return stem_of_form(word, word); }
+
+std::string Stemmer::stem_of_form(std::string_view form, std::string_view word) const {
+  if (!has_word_length(form)) return {};
+  const std::string lower = lower_case(form, casing_);
   return pg_string([&] {
     MemoryContextReset(scratch_);
     MemoryContext context = MemoryContextSwitchTo(scratch_);
-    const std::string_view stem = look_up(configuration_, token_type(lower), server_cstring(lower));
+    // An encoding may have a letter and lack its folded form.
+    const std::string_view spelled = server_can_spell(lower) ? lower : word;
+    const std::string_view stem = look_up(configuration_, token_type(spelled), server_cstring(spelled));
     MemoryContextSwitchTo(context);
     return stem;
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "extension/postgres/api.h"
+#include "extension/text/folding.h"
 
 namespace influence::pg {
 
@@ -13,12 +14,17 @@ class Stemmer {
   // The configuration's name, which finds it under any search_path.
   const std::string& language() const { return language_; }
 
-  // Empty for a stop word, and for a word that no dictionary knows. The word comes from for_each_word.
+  // Empty for a stop word, and for a word that no dictionary knows. The word comes from a WordFinder.
   std::string stem(std::string_view word) const;
+  // The same without normalizing the word, as in the topics that release 0.1.0 fitted.
+  std::string unnormalized_stem(std::string_view word) const;
 
  private:
+  std::string stem_of_form(std::string_view form, std::string_view word) const;
+
   Oid configuration_;
   std::string language_;
+  Casing casing_;
   MemoryContext scratch_;
 };
 

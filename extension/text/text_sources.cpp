@@ -23,35 +23,50 @@ void check_vector(std::string_view word, Span<float> vector, size_t dimensions) 
   if (!std::ranges::all_of(vector, [](float value) { return std::isfinite(value); })) fail("NaN or infinity");
 }
 
+// Kept topics may have stems that no fit gives today: release 0.1.0 neither normalized words nor segmented them.
+std::string stem_among(const IdDictionary& kept, const Stemmer& stemmer, std::string_view word) {
+  std::string stem = stemmer.stem(word);
+  if (kept.size() == 0 || kept.find(word_id(stem)) || normalize(word) == word) return stem;
+  const std::string old_stem = stemmer.unnormalized_stem(word);
+  return kept.find(word_id(old_stem)) && normalize(old_stem) != old_stem ? old_stem : stem;
+}
+
+WordFinder finder_among(const IdDictionary& kept, const Stemmer& stemmer) {
+  return WordFinder(
+      [&](std::string_view run) { return kept.size() > 0 && kept.find(word_id(stem_among(kept, stemmer, run))); });
+}
+
 }  // namespace
 
-Corpus read_texts(const Call& call, const Stemmer& stemmer) {
-  CorpusBuilder builder([&](std::string_view word) { return stemmer.stem(word); });
-  const std::function<void(std::string_view)> add_word = [&](std::string_view word) { builder.add_word(word); };
+Corpus read_texts(const Call& call, const Stemmer& stemmer, const IdDictionary& kept_stems) {
+  CorpusBuilder builder([&](std::string_view word) { return stem_among(kept_stems, stemmer, word); });
+  WordFinder finder = finder_among(kept_stems, stemmer);
+  const WordFinder::Visit add_word = [&](std::string_view word) { builder.add_word(word); };
   RowSource(call, "texts", {{"item"}, {"body", ValueKind::kText}}).read([&](Row row) {
     if (!row[0].id || !row[1].text) return;
-    for_each_word(*row[1].text, add_word);
+    finder.for_each_word(*row[1].text, add_word);
     builder.close_text(*row[0].id);
   });
   return std::move(builder).build();
 }
 
 WordVectors read_word_vectors(const Call& call, const Stemmer& stemmer, const Corpus& corpus,
-                              const IdDictionary& more_stems) {
+                              const IdDictionary& kept_stems) {
   WordVectors vectors;
   if (call.is_null("word_vectors")) return vectors;
   const RowSource source(call, "word_vectors", {{"word", ValueKind::kText}, {"vector", ValueKind::kVector}});
   size_t dimensions = 0;
+  WordFinder finder = finder_among(kept_stems, stemmer);
   source.read("SELECT word, vector::pg_catalog.float4[] FROM (" + source.select() + ") AS vectors", [&](Row row) {
     if (!row[0].text || !row[1].vector) return;
     const std::string_view entry = *row[0].text;
     const Span<float> vector = *row[1].vector;
     if (dimensions == 0) dimensions = vector.size();
     check_vector(entry, vector, dimensions);
-    for_each_word(entry, [&](std::string_view word) {
+    finder.for_each_word(entry, [&](std::string_view word) {
       if (word != entry) return;  // a phrase says little about its parts
-      const std::string stem = stemmer.stem(word);
-      if (corpus.stems.find(word_id(stem)) || more_stems.find(word_id(stem))) vectors.add(stem, vector);
+      const std::string stem = stem_among(kept_stems, stemmer, word);
+      if (corpus.stems.find(word_id(stem)) || kept_stems.find(word_id(stem))) vectors.add(stem, vector);
     });
   });
   if (vectors.empty() && corpus.items.size() > 0) {

@@ -7,12 +7,12 @@
 
 namespace influence::pg {
 
-// The argument `texts`.
-Corpus read_texts(const Call& call, const Stemmer& stemmer);
+// The argument `texts`. `kept_stems` are those of the topics that will label them, if these are fitted already.
+Corpus read_texts(const Call& call, const Stemmer& stemmer, const IdDictionary& kept_stems);
 
-// The argument `word_vectors`, if given, less the stems that are neither in `corpus` nor in `more_stems`.
+// The argument `word_vectors`, if given, less the stems that are neither in `corpus` nor in `kept_stems`.
 WordVectors read_word_vectors(const Call& call, const Stemmer& stemmer, const Corpus& corpus,
-                              const IdDictionary& more_stems = {});
+                              const IdDictionary& kept_stems);
 
 struct KeptTopics {
   TopicModel model;

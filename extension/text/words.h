@@ -1,17 +1,30 @@
 // The words of a text, alike in every locale and encoding.
 #pragma once
 
+#include <unicode/brkiter.h>
+
 #include <functional>
-#include <string>
+#include <memory>
 #include <string_view>
 
 namespace influence::pg {
 
-// Visits each run of 2 to 50 letters and digits that has a letter. Skips URLs, and HTML tags and entities.
-void for_each_word(std::string_view utf8, const std::function<void(std::string_view word)>& visit);
+class WordFinder {
+ public:
+  using Visit = std::function<void(std::string_view word)>;
+  // Whether a run of a script without spaces is a word as it stands.
+  using IsWhole = std::function<bool(std::string_view run)>;
 
-// Lowers the letters outside ASCII, which a dictionary in the C locale would not. ASCII is left to the dictionary,
-// because the lower case of I depends on the language.
-std::string lower_beyond_ascii(std::string_view utf8);
+  explicit WordFinder(IsWhole is_whole) : is_whole_(std::move(is_whole)) {}
+
+  // Visits each word as it is written. Skips numbers, URLs, and HTML tags and entities.
+  void for_each_word(std::string_view utf8, const Visit& visit);
+
+ private:
+  void segment(std::string_view run, const Visit& visit);
+
+  IsWhole is_whole_;
+  std::unique_ptr<icu::BreakIterator> segmenter_;  // made when first needed
+};
 
 }  // namespace influence::pg

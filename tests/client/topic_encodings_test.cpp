@@ -25,4 +25,28 @@ TEST(TopicEncodings, GiveTheSameWordsAsUtf8) {
   EXPECT_EQ(words_in("SQL_ASCII", "simple", "café café thé"), "café thé: café thé");
 }
 
+TEST(TopicEncodings, MayLackAFoldedLetter) {
+  EXPECT_EQ(words_in("EUC_CN", "simple", "ⅡⅢ 天气天气"), "天气 ⅡⅢ: 天气 iiiii");
+  EXPECT_EQ(words_in("LATIN1", "simple", "µm µM µm"), "µm: µm");
+  EXPECT_EQ(words_in("LATIN5", "turkish", "IŞIK ışık"), "ışık: ışık");
+}
+
+TEST(TopicEncodings, ReadEveryCharacter) {
+  for (const std::string encoding : {"EUC_CN", "EUC_JP", "EUC_KR", "LATIN1", "LATIN5", "WIN1253", "WIN874"}) {
+    words_in(encoding, "simple", "one");
+    Session db("dbname=topic_encoding");
+    db.run(R"(CREATE FUNCTION letter(code int) RETURNS text LANGUAGE plpgsql AS $$
+      BEGIN
+        RETURN convert_from(convert_to(unistr('\' || lpad(to_hex(code), 4, '0')), 'UTF8'), 'UTF8');
+      EXCEPTION WHEN untranslatable_character THEN RETURN NULL;
+      END $$;
+      CREATE TABLE letters AS SELECT 1 AS item, repeat(letter(code), 2) AS body FROM generate_series(160, 65533) code
+      WHERE code NOT BETWEEN 55296 AND 57343)");
+    for (const std::string language : {"simple", "english"}) {
+      EXPECT_GT(db.value<int>("SELECT count(*) FROM calt_topic_words('letters', 1, '" + language + "')"), 20)
+          << encoding;
+    }
+  }
+}
+
 }  // namespace

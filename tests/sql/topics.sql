@@ -62,6 +62,39 @@ SELECT results_eq($$SELECT * FROM calt_topics('SELECT 1 AS item, ''jazz'' AS bod
 SELECT set_eq($$SELECT stem FROM calt_topic_words('SELECT 1 AS item, ''Кошки И кошка, running हिन्दी'' AS body', 1, 'russian')$$,
   ARRAY['кошк', 'run', 'हिन्दी'], 'Russian in any case, beside other scripts');
 
+-- Words.
+CREATE FUNCTION stems(body text, language text DEFAULT 'simple') RETURNS text LANGUAGE sql AS $$
+  SELECT string_agg(stem, ' ' ORDER BY stem COLLATE "C") FROM calt_topic_words(format('SELECT 1 AS item, %L::text AS body', body), 1, language) $$;
+CREATE TEXT SEARCH CONFIGURATION house_style (COPY = turkish);
+SELECT is(stems(body, language), expected, body) FROM (VALUES
+  ('société été réunion à ' || normalize('société été réunion à', NFD), 'french', 'réunion societ'),
+  ('한국어 책 ' || normalize('한국어 책', NFD), 'simple', '한국어'),
+  (U&'\FB01ne fine \FF26\FF29\FF2E\FF25 fi\00ADne fine\200E', 'simple', 'fine'),
+  ('IŞIK ışık KAPI kapı', 'turkish', 'kap ışık'),
+  ('IŞIK ışık İZ iz ' || normalize('İZ', NFD), 'house_style', 'iz ışık'),
+  ('İSTANBUL ISTANBUL istanbul', 'simple', 'istanbul'),
+  ('ΟΔΟΣ οδος Straße', 'simple', 'straße οδος'),
+  ('C++, c++17 C# R&D; R&amp;D (AT&T) M&S', 'english', 'at&t c# c++ m&s r&d'),
+  ('salt&pepper a+b x&nbsp;y page#top a#b ?x=a&b=2 one++', 'simple', 'one page pepper salt top'),
+  ('l''été Bohr''s snake_case １２３', 'simple', 'bohr case snake été'),
+  ('今天天气，猫', 'simple', '今天 天气 猫'),
+  ('学习C++请看http://x.example/yeast', 'simple', 'c++ 学习 请看'),
+  ('東京のコーヒーとｺｰﾋｰと' || normalize('ガス', NFD), 'simple', 'ガス コーヒー 東京'),
+  ('ภาษาไทย', 'simple', 'ภาษา ไทย')
+) cases (body, language, expected);
+SELECT ok(stems(body) ~ '(^| )天气( |$)', body) FROM unnest(ARRAY['今天天气很好', '明天天气不好']) body;
+SELECT is(stems(repeat('猫', 100000)), '猫', 'an endless sentence');
+
+CREATE TABLE mixed (item, body) AS VALUES (1, '今天天气很好'), (2, '人工智能 天气'), (3, normalize('société café', NFD)), (4, 'société C++');
+CREATE TABLE mixed_words AS SELECT * FROM calt_topic_words('mixed', 3, 'french');
+SELECT results_eq($$SELECT * FROM calt_topics('mixed', topic_words => 'mixed_words')$$, $$SELECT * FROM calt_topics('mixed', 3, 'french')$$,
+  'kept topics find the same words');
+CREATE TABLE old_words (feature, stem, weight, language) AS
+VALUES ('spaced by hand', '人工智能', 1, 'simple'), ('decomposed', normalize('café', NFD), 1, 'simple'), ('sharp s', 'straße', 1, 'simple');
+SELECT results_eq($$SELECT feature FROM calt_topics($q$SELECT * FROM unnest(ARRAY['人工智能 很好', normalize('Café', NFD), 'Straße'])
+                                                       WITH ORDINALITY t (body, item)$q$, topic_words => 'old_words')$$,
+  ARRAY['spaced by hand', 'decomposed', 'sharp s'], 'stems as release 0.1.0 made them still label their texts');
+
 SELECT fails($$SELECT calt_topics('texts', 0)$$, '22023', 'topics');
 SELECT fails($$SELECT calt_topic_words('texts', 1001)$$, '22023', 'topics');
 SELECT fails($$SELECT calt_topics('texts', threshold => 'NaN')$$, '22023', 'threshold');
