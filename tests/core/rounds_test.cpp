@@ -67,6 +67,7 @@ TEST(Feedback, ConditionalGainsMatchEnumeration) {
       if (std::ranges::count(active, node) > 0) continue;
       const Ranking::Row row = sampled_gain(model, seeded, active, feedback, node);
       EXPECT_NEAR(row.gain, exact_gain(model, seeded, active, feedback, node), 2.2 * row.error + 1e-5) << seed;
+      EXPECT_LT(row.error, 0.1) << seed;
     }
   }
 }
@@ -90,6 +91,7 @@ TEST(Adaptivity, MatchesACaseWorkedOutByHand) {
         compare_adaptivity(*WeightedGraph::of(model, {}), {{{2, candidates}}, {}, feedback, 1, 400});
     EXPECT_NEAR(result.nonadaptive.spread, 19.5, 2 * result.nonadaptive.error);
     EXPECT_NEAR(result.adaptive.spread, 20.5, 2 * result.adaptive.error);
+    EXPECT_LT(std::max(result.nonadaptive.error, result.adaptive.error), 0.5);
     const Estimate ratio = result.ratio.value_or(Estimate{});
     EXPECT_NEAR(ratio.spread, 20.5 / 19.5, 2 * ratio.error);
     EXPECT_LT(ratio.error, 0.01);

@@ -122,7 +122,8 @@ TEST(Ranking, MatchesEnumerationOnEveryRow) {
     double own = 0;
     for (const NodeId node : seeds) own += value_of(values, node);
     const auto& last = ranking.rows.back();
-    EXPECT_TRUE(ranking.capped || last.error <= std::max(0.02 * (last.spread - own), 0.01));
+    EXPECT_FALSE(ranking.capped) << seed;
+    EXPECT_LE(last.error, std::max(0.02 * (last.spread - own), 0.01)) << seed;
   }
 }
 

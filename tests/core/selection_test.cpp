@@ -164,6 +164,7 @@ TEST_P(SelectFeatures, GainsMatchEnumeration) {
     for (size_t index = 0; index < candidates.size(); ++index) {
       const double truth = exact_spread(model, kSeeds, {0, candidates[index]}) - exact_spread(model, kSeeds, {0});
       EXPECT_NEAR(gains[index].gain, truth, 2.2 * *gains[index].error + slack() / 30) << seed;
+      EXPECT_LT(*gains[index].error, 0.05) << seed;
     }
   }
 }
@@ -179,9 +180,13 @@ TEST_P(SelectFeatures, GainsCoverEveryFeature) {
   }
   const Model model = make_model(kLeaves + 2, edges, {.diffusion = GetParam()}, kLeaves, interests);
   const Vec<Gain> gains = estimate_gains({model, kSeeds}, {}, features_from(0, model), {});
+  double total = 0;
   for (uint32_t leaf = 0; leaf < kLeaves; ++leaf) {
     EXPECT_NEAR(gains[leaf].gain, 0.002 * leaf, 3 * gains[leaf].error.value_or(0) + 1e-6) << leaf;
+    total += gains[leaf].gain;
   }
+  // Unlike the margins above, this one does not widen with the reported errors.
+  EXPECT_NEAR(total / (0.002 * kLeaves * (kLeaves - 1) / 2), 1, 0.03);
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ SELECT results_eq($$SELECT id FROM influence_plan(1, 0, 'ic')$$, $$VALUES ('1')$
 SELECT results_eq($$SELECT id FROM influence_plan(0, 1, seeds => 3)$$, $$VALUES ('jazz')$$, 'a plan without new seeds');
 SELECT results_eq($$SELECT id FROM influence_plan(1, 1, feature_exclude => 'jazz', exclude => 1) WHERE kind = 'seed'$$,
   $$VALUES ('2')$$, 'a plan honours exclusions');
-SELECT lives_ok('SELECT influence_plan(0, 1)', 'a plan without any seed');
+SELECT results_eq('SELECT kind, spread FROM influence_plan(0, 1)', $$VALUES ('feature', 0::float8)$$, 'a plan without any seed');
 
 CREATE TABLE path (source text, target text, weight float8);
 INSERT INTO path VALUES ('a', 'b', 1), ('b', 'c', 0.5), ('c', 'd', 1), ('d', 'a', 1), ('a', 'e', 0);

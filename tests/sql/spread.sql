@@ -11,7 +11,8 @@ SELECT results_eq('SELECT * FROM influence_spread(1)', 'VALUES (1.75::float8, 0:
 SELECT is((SELECT spread FROM influence_spread(1, 'jazz')), 2.5::float8, 'features raise the weights');
 SELECT results_eq('SELECT spread, simpath_spread FROM influence_spread(1, eta => 0.6)', 'VALUES (1.75::float8, 1.5::float8)',
   'eta prunes simpath_spread and leaves spread alone');
-SELECT near(spread, 2.5, 2 * sampling_error, 'IC is sampled') FROM influence_spread(1, 'jazz', 'ic');
+SELECT results_eq($$SELECT abs(spread - 2.5) <= 2 * sampling_error, sampling_error <= 0.01 * (spread - 1) FROM influence_spread(1, 'jazz', 'ic')$$,
+  'VALUES (true, true)', 'IC is sampled, to the tolerance');
 SELECT is((SELECT spread FROM influence_spread('{}')), 0::float8, 'no seeds reach nobody');
 SELECT is((SELECT spread FROM influence_spread('1, 1, 77', 'unknown', on_unknown => 'ignore')), 2.75::float8, 'an unknown seed reaches itself');
 SELECT is((SELECT spread FROM influence_spread('1, 77', on_unknown => 'ignore',
