@@ -27,10 +27,11 @@ check_update_from() {
   local database
   create_used_database "updated_$1" "$1"
   run_sql "updated_$1" -c 'SET ROLE influence_app' -c 'ALTER EXTENSION pg_influence UPDATE'
+  require_fresh_catalog "updated_$1"
   createdb --template template0 --owner influence_app "restored_$1"
   pg_dump "updated_$1" | run_sql "restored_$1" -o /dev/null
+  require_fresh_catalog "restored_$1"
   for database in "updated_$1" "restored_$1"; do
-    require_fresh_catalog "$database"
     run_sql "$database" -c 'CREATE EXTENSION IF NOT EXISTS plpgsql' -c 'CREATE EXTENSION pgtap'
     echo "$database:"
     pg_prove --dbname "$database" tests/update/after.sql
