@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tsl/robin_map.h>
+#include <absl/container/flat_hash_map.h>
 
 #include <concepts>
 
@@ -9,14 +9,40 @@
 
 namespace influence {
 
-// The table indexes by the low bits, so integers are mixed first. Other keys bring a `hash_value`.
+// Keys other than integers bring a `hash_value`.
 struct MixedHash {
   size_t operator()(const std::integral auto& key) const { return scramble(static_cast<uint64_t>(key)); }
   size_t operator()(const auto& key) const { return hash_value(key); }
 };
 
-// An allocation may throw here, on a cancel or at the memory limit. This table survives that; Abseil's does not.
+// An allocation may throw here, on a cancel or at the memory limit, and Abseil's table does not survive that while it
+// grows. So this one moves into a larger table before it would have to.
 template <class Key, class Value>
-using HashMap = tsl::robin_map<Key, Value, MixedHash, std::equal_to<Key>, CountingAllocator<std::pair<Key, Value>>>;
+class HashMap {
+ public:
+  // The key's value, which lasts until the next insertion, and whether the key is new.
+  std::pair<Value&, bool> try_emplace(const Key& key, const Value& value = {}) {
+    if (table_.size() >= table_.capacity() / 8 * 7) {
+      Table larger(std::max<size_t>(2 * table_.capacity(), 15));
+      larger.insert(table_.begin(), table_.end());
+      table_.swap(larger);
+    }
+    const auto [entry, is_new] = table_.try_emplace(key, value);
+    return {entry->second, is_new};
+  }
+
+  const Value* find(const Key& key) const {
+    const auto entry = table_.find(key);
+    return entry == table_.end() ? nullptr : &entry->second;
+  }
+
+  size_t size() const { return table_.size(); }
+  void clear() { table_.clear(); }
+
+ private:
+  using Table =
+      absl::flat_hash_map<Key, Value, MixedHash, std::equal_to<Key>, CountingAllocator<std::pair<const Key, Value>>>;
+  Table table_;
+};
 
 }  // namespace influence

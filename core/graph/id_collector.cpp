@@ -33,7 +33,10 @@ struct PackedText {
   std::array<uint8_t, 16> bytes{};
   uint32_t length = 0;
 
-  bool operator==(const PackedText&) const = default;
+  // As one number, since the default comparison calls memcmp.
+  bool operator==(const PackedText& other) const {
+    return std::bit_cast<__uint128_t>(bytes) == std::bit_cast<__uint128_t>(other.bytes) && length == other.length;
+  }
   friend size_t hash_value(const PackedText& key) {
     return XXH3_64bits(key.bytes.data(), key.bytes.size()) + key.length;
   }
@@ -101,22 +104,22 @@ uint32_t IdCollector::add_hashed(const Id& id) {
   if (const auto packed = id.is_text ? PackedText::of(id.text) : std::nullopt) {
     const auto [entry, is_new] = table_->packed_texts[shard_of(hash_value(*packed))].try_emplace(*packed, next);
     if (is_new) table_->keep(id.text);
-    return entry->second;
+    return entry;
   }
   const uint64_t hash = id.hash();
   if (id.is_text) {
     auto& shard = table_->texts[shard_of(hash)];
-    if (const auto found = shard.find({id.text, hash}); found != shard.end()) return found->second;
-    shard.emplace(HashedText{table_->keep(id.text), hash}, next);
+    if (const uint32_t* found = shard.find({id.text, hash})) return *found;
+    shard.try_emplace(HashedText{table_->keep(id.text), hash}, next);
     return next;
   }
   const auto [entry, is_new] = table_->numbers[shard_of(hash)].try_emplace(id.number, next);
   if (is_new) table_->entries.push_back({{.number = id.number}, -1});
   if (const auto slot = static_cast<uint64_t>(id.number); slot < kSlotsPerId * next) {
     if (slot >= small_numbers_.size()) small_numbers_.resize(std::bit_ceil(slot + 1), kUnseen);
-    small_numbers_[slot] = entry->second;
+    small_numbers_[slot] = entry;
   }
-  return entry->second;
+  return entry;
 }
 
 IdCollector::Sorted IdCollector::sorted() const {

@@ -177,8 +177,8 @@ double PathWalker::total_with(const PathNode& node, const PathRow& row, FeatureI
   checkpoint();
   if (row_totals_.size() == kMostRemembered) row_totals_.clear();
   const auto [known, is_new] = row_totals_.try_emplace(uint64_t{node.id} << 32 | feature);
-  if (is_new) known.value() = scan();
-  return known.value();
+  if (is_new) known = scan();
+  return known;
 }
 
 }  // namespace influence

@@ -78,7 +78,7 @@ class Gates {
     // A gate may open and then be thinned out. That is cheap, unless a wide bound hides a rare edge.
     constexpr double kWide = 0.01;
     const auto [entry, is_new] = sources_.try_emplace(node.id);
-    Source& source = entry.value();
+    Source& source = entry;
     if (!is_new) return source;
     checkpoint();
     source.first = gates_.size();

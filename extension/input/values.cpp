@@ -91,20 +91,21 @@ double ValueDecoder::time(Datum datum) const {
 }
 
 std::string_view ValueDecoder::text(Datum datum, Id::Buffer& buffer) const {
+  const auto to_utf8 = kind_ == ValueKind::kText ? prose_to_utf8 : server_to_utf8;
   switch (type_) {
     case TEXTOID:
     case VARCHAROID:
-      return server_to_utf8(text_view(datum));
+      return to_utf8(text_view(datum));
     case BPCHAROID: {
       const std::string_view padded = text_view(datum);
-      return server_to_utf8(padded.substr(0, padded.find_last_not_of(' ') + 1));
+      return to_utf8(padded.substr(0, padded.find_last_not_of(' ') + 1));
     }
     case NUMERICOID:
       return numeric_normalize(DatumGetNumeric(datum));
     case UUIDOID:
       return spell_uuid(*DatumGetUUIDP(datum), buffer);
     default:
-      return server_to_utf8(OidOutputFunctionCall(output_function_, datum));
+      return to_utf8(OidOutputFunctionCall(output_function_, datum));
   }
 }
 

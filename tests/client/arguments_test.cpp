@@ -19,18 +19,22 @@ TEST_F(Arguments, EveryFunctionHasAValidCall) {
   }
 }
 
-// A result cannot hold NaN or an infinity: that is an internal error. A call that is merely long is cut short.
+// A result cannot hold NaN or an infinity: that is an internal error. A call that is merely long is cut short, which
+// only a few may be.
 TEST_F(Arguments, NonsenseGivesAnAnswerOrAnErrorWithAHint) {
   const std::vector<std::string> calls = db.column("SELECT call FROM hostile_calls");
   ASSERT_GT(calls.size(), 1000);
   db.run("SET synchronous_commit = off");
+  size_t cut_short = 0;
   for (const std::string& call : calls) {
     SCOPED_TRACE(call.substr(0, 400));
-    const std::string state = db.failure("SET LOCAL statement_timeout = 20; SELECT count(*) FROM " + call);
+    const std::string state = db.failure("SET LOCAL statement_timeout = 1000; SELECT count(*) FROM " + call);
+    cut_short += state == "57014" ? 1 : 0;
     if (state.empty() || state == "57014") continue;
     EXPECT_FALSE(state.starts_with("XX")) << db.message();
     EXPECT_NE(db.message().find("HINT:"), std::string::npos) << db.message().substr(0, 400);
   }
+  EXPECT_LT(cut_short, calls.size() / 25);
 }
 
 TEST_F(Arguments, TheThreadCountChangesNoRow) {

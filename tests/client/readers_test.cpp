@@ -92,6 +92,7 @@ class Readers : public DatabaseTest {
     db.run("GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader; REVOKE TEMP ON DATABASE client_test FROM PUBLIC");
     calls = db.column("SELECT call FROM calls WHERE NOT writes");
     expected = read_all(db);
+    EXPECT_GT(std::ranges::count(expected, '\n'), calls.size());
   }
   void TearDown() override { shell("stop_pooler; stop_server standby"); }
 

@@ -31,6 +31,10 @@ TEST(TopicEncodings, MayLackAFoldedLetter) {
   EXPECT_EQ(words_in("LATIN5", "turkish", "IŞIK ışık"), "ışık: ışık");
 }
 
+TEST(TopicEncodings, SkipACharacterThatUnicodeLacks) {
+  EXPECT_EQ(words_in("EUC_CN", "simple", R"(ab' || E'\xa2\xa1' || 'cd' || E'\xa2\xa1' || 'ab)"), "ab cd: ab cd");
+}
+
 TEST(TopicEncodings, ReadEveryCharacter) {
   for (const std::string encoding : {"EUC_CN", "EUC_JP", "EUC_KR", "LATIN1", "LATIN5", "WIN1253", "WIN874"}) {
     words_in(encoding, "simple", "one");

@@ -157,7 +157,12 @@ TEST_F(Base, EveryContainerCountsTowardsTheLimit) {
   allow(kMegabyte);
   EXPECT_NO_THROW(Vec<char>(kMegabyte).clear());
   EXPECT_THROW(Vec<char>(kMegabyte + 1), Error);
-  EXPECT_THROW((HashMap<int, int>(kMegabyte)), Error);
+  HashMap<int, int> table;
+  const auto fill = [&] {
+    for (int key = 0;; ++key) table.try_emplace(key, key);
+  };
+  EXPECT_THROW(fill(), Error);
+  EXPECT_EQ(*table.find(1000), 1000);
   EXPECT_THROW(require_memory(1e300), Error);
   BlockList<int> list;
   EXPECT_THROW(while (true) list.push_back(0), Error);
