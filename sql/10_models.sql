@@ -9,9 +9,9 @@ CREATE TYPE calt_summary AS (
 CREATE FUNCTION calt_define(
   edges text, node_features text DEFAULT NULL, model text DEFAULT 'calt_model', weights text DEFAULT NULL,
   diffusion text DEFAULT 'lt', directed boolean DEFAULT true, alpha float8 DEFAULT 0.2, c float8 DEFAULT 5,
-  random_seed bigint DEFAULT 0, replace boolean DEFAULT false
+  random_seed bigint DEFAULT 0, replace boolean DEFAULT false, delay interval DEFAULT NULL
 ) RETURNS SETOF calt_summary AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE ROWS 1;
-COMMENT ON FUNCTION calt_define(text, text, text, text, text, boolean, float8, float8, bigint, boolean)
+COMMENT ON FUNCTION calt_define(text, text, text, text, text, boolean, float8, float8, bigint, boolean, interval)
   IS 'store a model whose weights are given or follow a rule';
 
 CREATE FUNCTION calt_info(model regclass DEFAULT NULL)

@@ -1,17 +1,13 @@
 // 95% intervals.
 #pragma once
 
-#include <cmath>
-
 namespace influence {
 
+// The normal distribution's 97.5% quantile.
 inline constexpr double kZ95 = 1.959964;
 
-// Student's 97.5% quantile, by Fisher's expansion.
-inline double student_95(double freedom) {
-  if (freedom < 2) return 12.7062;
-  return kZ95 + (2.372272 + (2.822499 + 2.555850 / freedom) / freedom) / freedom;
-}
+// Student's 97.5% quantile.
+double student_95(double freedom);
 
 // The variance of a share, after Agresti and Coull: no count, not even 0, is taken as certain.
 inline double share_variance(double hits, double trials) {

@@ -240,6 +240,8 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task) {
 
 unsigned current_worker() { return worker_index; }
 
+bool is_inside_task() { return inside_task; }
+
 void report_progress(const char* phase, double done, double total) {
   if (inside_task || team == nullptr) return;
   team->set_progress(phase, total > 0 ? done / total : 0);

@@ -42,6 +42,9 @@ class CallScope {
 // Runs task(0) ... task(count - 1) in any order, and rethrows the first exception. Inside a task it runs serially.
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
 
+// A grain for loops whose steps take nanoseconds: enough to amortise a task.
+inline constexpr size_t kItemsPerTask = 4096;
+
 // Runs task(begin, end) on consecutive ranges of `grain` indices; begin / grain numbers the range.
 template <class Task>
 void parallel_ranges(size_t count, size_t grain, const Task& task) {
@@ -50,6 +53,8 @@ void parallel_ranges(size_t count, size_t grain, const Task& task) {
 
 // 0 on the calling thread, and below host.threads on a worker.
 unsigned current_worker();
+
+bool is_inside_task();
 
 // Scratch space for each thread, made on first use.
 template <class T>

@@ -28,13 +28,15 @@ void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outs
               const std::function<void(const Replay&)>& visit) {
   const Lists<NodeId> seeds = find_seeds(trial);
   const Vec<uint32_t> actors = trial.log.count_actors();
-  // The items share the cap, since errors that it widens average out over them.
-  const double work_cap = precision.work_cap / std::max(1U, items.size());
+  // The items share the budget, since errors that it widens average out over them.
+  const double budget = precision.budget / std::max(1U, items.size());
+  const auto scenario_of = [&](ItemId item) {
+    return Scenario{trial.model, Message(trial.catalog.features[item].begin(), trial.catalog.features[item].end())};
+  };
   const auto replay = [&](ItemId item) -> Replay {
-    const Span<FeatureId> features = trial.catalog.features[item];
     Estimate predicted =
-        estimate_spread({trial.model, seeds[item]}, Message(features.begin(), features.end()),
-                        {precision.tolerance, substream(precision.random_seed, items[item].hash()), work_cap});
+        estimate_spread(scenario_of(item), seeds[item],
+                        {precision.tolerance, substream(precision.random_seed, items[item].hash()), budget});
     predicted.spread += outsiders[item];
     return {item, seeds.length(item) + outsiders[item], actors[item] + outsiders[item], predicted};
   };
@@ -42,7 +44,7 @@ void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outs
   // Threads take an item each. A few items share the threads in turn instead, since each may build a large table.
   constexpr size_t kBatch = 256;
   const size_t grain = items.size() < kBatch ? kBatch : 1;
-  prepare_estimates(trial.model);
+  for (ItemId item = 0; item < items.size(); ++item) prepare_estimates(scenario_of(item));
   for (size_t first = 0; first < items.size(); first += kBatch) {
     report_progress("replaying the items", first, items.size());
     Vec<std::optional<Replay>> replays(std::min(kBatch, items.size() - first));

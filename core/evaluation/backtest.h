@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "core/estimate/spread.h"
 #include "core/evaluation/exposures.h"
-#include "core/spread/estimate.h"
 
 namespace influence {
 

@@ -7,18 +7,19 @@ namespace influence {
 ExposureScanner::ExposureScanner(const Trial& trial)
     : trial_(trial),
       weights_(trial.model.derived<Weights>()),
-      strength_(std::max<size_t>(trial.catalog.feature_count, trial.model.strength.size())),
+      is_interest_(std::max<size_t>(trial.catalog.feature_count, trial.model.strength.size())),
       place_(trial.log.item_count, kAbsent) {}
 
 ExposureScanner::Seen& ExposureScanner::see(NodeId node, ItemId item) {
   if (place_[item] != kAbsent) return seen_[place_[item]];
   checkpoint();
-  double match = 0;
-  if (weights_.responds(node)) {
-    for (const FeatureId feature : trial_.catalog.features[item]) match += strength_[feature];
-  }
+  const Span<FeatureId> features = trial_.catalog.features[item];
+  const double match = weights_.responds(node) ? match_of(trial_.model, features,
+                                                          [&](FeatureId feature) { return is_interest_[feature] != 0; })
+                                               : 0;
   place_[item] = static_cast<uint32_t>(seen_.size());
-  return seen_.emplace_back(Seen{.item = item, .weights = weights_.into(node, match)});
+  return seen_.emplace_back(
+      Seen{.item = item, .weights = weights_.into(node, match, Appeal(trial_.model, features).value())});
 }
 
 void ExposureScanner::follow(NodeId node, EdgeId edge) {
@@ -42,7 +43,7 @@ std::span<Exposure> ExposureScanner::scan(NodeId node) {
   const Model& model = trial_.model;
   exposures_.clear();
   if (model.graph.in_degree(node) == 0) return {};
-  for (const FeatureId feature : model.interests[node]) strength_[feature] = model.strength[feature];
+  for (const FeatureId feature : model.interests[node]) is_interest_[feature] = 1;
   for (const Action& action : trial_.log.first[node]) see(node, action.item).own_time = action.time;
   follow_entries(model.graph.sources, node, trial_.log.first, std::identity(),
                  [&](EdgeId edge) { follow(node, edge); });
@@ -53,7 +54,7 @@ std::span<Exposure> ExposureScanner::scan(NodeId node) {
     exposures_.push_back({seen.item, seen.has_recent, std::min(1.0, seen.has_recent ? seen.recent : seen.all)});
   }
   seen_.clear();
-  for (const FeatureId feature : model.interests[node]) strength_[feature] = 0;
+  for (const FeatureId feature : model.interests[node]) is_interest_[feature] = 0;
   return exposures_;
 }
 

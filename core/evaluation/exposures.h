@@ -46,15 +46,14 @@ class ExposureScanner {
     double recent = 0;  // and from those within max_delay of the node's own action
     Weights::Into weights{};
   };
-  static constexpr double kNever = std::numeric_limits<double>::infinity();
 
   Seen& see(NodeId node, ItemId item);
   void follow(NodeId node, EdgeId edge);
 
   Trial trial_;
   const Weights& weights_;
-  Vec<double> strength_;  // by feature: 0 unless it is an interest of the node
-  Vec<uint32_t> place_;   // by item: where in `seen_`
+  Vec<uint8_t> is_interest_;  // by feature: of the node
+  Vec<uint32_t> place_;       // by item: where in `seen_`
   Vec<Seen> seen_;
   Vec<Exposure> exposures_;
 };

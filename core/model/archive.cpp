@@ -39,9 +39,9 @@ void throw_corrupt(const std::string& problem) {
               "Restore the table from a backup, or build the model again with replace => true.");
 }
 
-void ArchiveWriter::write(const std::function<void(std::string_view)>& store) const {
+void ArchiveWriter::write(uint32_t version, const std::function<void(std::string_view)>& store) const {
   std::string header(kMagic);
-  append(header, kFormatVersion);
+  append(header, version);
   for (const auto& [name, bytes] : sections_) {
     Section section{{}, bytes.size(), 0};
     name.copy(section.name.data(), section.name.size() - 1);
@@ -78,12 +78,17 @@ ArchiveReader::ArchiveReader(size_t chunks, Fetch fetch) : fetch_(std::move(fetc
   if (next_chunk != chunks) throw_corrupt("it has chunks that its header does not list");
 }
 
-ArchiveReader::Located ArchiveReader::locate(std::string_view name) const {
+const ArchiveReader::Located* ArchiveReader::find(std::string_view name) const {
   for (const Located& section : sections_) {
     if (name == std::string_view(section.name.data(), strnlen(section.name.data(), section.name.size())))
-      return section;
+      return &section;
   }
-  throw_corrupt("array " + quote(name) + " is missing");
+  return nullptr;
+}
+
+ArchiveReader::Located ArchiveReader::locate(std::string_view name) const {
+  if (!has(name)) throw_corrupt("array " + quote(name) + " is missing");
+  return *find(name);
 }
 
 void ArchiveReader::copy(const Located& section, char* destination) const {

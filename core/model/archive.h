@@ -15,7 +15,7 @@ namespace influence {
 
 static_assert(std::endian::native == std::endian::little, "stored models are little-endian");
 
-inline constexpr uint32_t kFormatVersion = 1;
+inline constexpr uint32_t kFormatVersion = 2;  // the latest
 inline constexpr size_t kChunkBytes = size_t{8} << 20;
 
 [[noreturn]] void throw_corrupt(const std::string& problem);
@@ -40,7 +40,7 @@ class ArchiveWriter {
   }
 
   // Hands over chunk 0, the header, and then the others in order.
-  void write(const std::function<void(std::string_view chunk)>& store) const;
+  void write(uint32_t version, const std::function<void(std::string_view chunk)>& store) const;
 
  private:
   std::vector<std::pair<std::string, std::string_view>> sections_;
@@ -52,6 +52,8 @@ class ArchiveReader {
   using Fetch = std::function<std::string_view(size_t chunk)>;
 
   ArchiveReader(size_t chunks, Fetch fetch);
+
+  bool has(std::string_view name) const { return find(name) != nullptr; }
 
   template <class T>
   void read(std::string_view name, Vec<T>& values) const {
@@ -66,6 +68,7 @@ class ArchiveReader {
     size_t first_chunk;
   };
 
+  const Located* find(std::string_view name) const;
   Located locate(std::string_view name) const;
   void copy(const Located& section, char* destination) const;
 

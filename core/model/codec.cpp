@@ -5,9 +5,6 @@
 namespace influence {
 namespace {
 
-// Far above any learned strength, and low enough that no sum of strengths overflows a float.
-constexpr double kLargestStrength = 1e12;
-
 // The stored arrays, for writing and for reading.
 template <class SomeModel, class Visit>
 void for_each_array(SomeModel& model, const Visit& visit) {
@@ -28,6 +25,13 @@ void for_each_array(SomeModel& model, const Visit& visit) {
   visit("strength", model.strength);
   visit("feature_adoptions", model.feature_adoptions);
   ids("trained_items", model.trained_items);
+}
+
+// Those that 0.1.0 did not write. They are empty if they are missing.
+template <class SomeModel, class Visit>
+void for_each_optional_array(SomeModel& model, const Visit& visit) {
+  visit("effect", model.effect);
+  visit("delays", model.delays.pieces);
 }
 
 void require(bool holds, const char* what) {
@@ -66,6 +70,20 @@ void check_numbers(const Vec<T>& values, size_t count, T largest, const char* wh
   require(std::ranges::all_of(values, [&](T value) { return value >= 0 && value <= largest; }), what);
 }
 
+void check_delays(const Delays& delays) {
+  Vec<double> starts;
+  Vec<double> rates;
+  for (const Delays::Piece& piece : delays.pieces) {
+    require(starts.empty() ? piece.start == 0 : piece.start > starts.back() && piece.start < 1e30, "delays");
+    require(piece.rate >= 1e-30 && piece.rate <= 1e6, "delays");
+    starts.push_back(piece.start);
+    rates.push_back(piece.rate);
+  }
+  require(std::ranges::equal(delays.pieces, Delays::of(starts, rates).pieces, {}, &Delays::Piece::hazard,
+                             &Delays::Piece::hazard),
+          "delays");
+}
+
 void check_model(const Model& model) {
   check_ids(model.nodes, "node ids");
   check_ids(model.features, "feature ids");
@@ -81,6 +99,12 @@ void check_model(const Model& model) {
   check_numbers(model.boost, model.base.size(), 1.0, "boosts");
   require(model.strength.size() == features, "strengths");
   check_numbers(model.strength, features, kLargestStrength, "strengths");
+  require(
+      model.effect.empty() || (model.effect.size() == features && model.link == Link::kLinear && !model.base.empty()),
+      "effects");
+  require(std::ranges::all_of(model.effect, [](double effect) { return std::abs(effect) <= kLargestEffect; }),
+          "effects");
+  check_delays(model.delays);
   check_numbers(model.feature_adoptions, features, INT64_MAX, "adoption counts");
   // The sigmoid reads the match as a share of the node's interests.
   require(model.link != Link::kSigmoid || static_cast<size_t>(std::ranges::count(model.strength, 1.0)) == features,
@@ -115,7 +139,11 @@ void encode_model(const Model& model, const std::function<void(std::string_view)
   archive.add("summary", summary);
   archive.add("settings", settings);
   for_each_array(model, [&](const std::string& name, const auto& values) { archive.add(name, values); });
-  archive.write(store);
+  for_each_optional_array(model, [&](const std::string& name, const auto& values) {
+    if (!values.empty()) archive.add(name, values);
+  });
+  // A reader of format 1 can do without delays, but would give wrong weights without the effects.
+  archive.write(model.effect.empty() ? 1 : 2, store);
 }
 
 Summary decode_summary(const ArchiveReader& archive) {
@@ -140,6 +168,9 @@ Model decode_model(const ArchiveReader& archive) {
   archive.read("settings", settings);
   decode_settings(settings, model);
   for_each_array(model, [&](const std::string& name, auto& values) { archive.read(name, values); });
+  for_each_optional_array(model, [&](const std::string& name, auto& values) {
+    if (archive.has(name)) archive.read(name, values);
+  });
   check_model(model);
   return model;
 }

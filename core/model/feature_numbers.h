@@ -15,7 +15,7 @@ struct FeatureNumber {
 };
 
 // calt_define reads these, and calt_node_features lists them in this order.
-inline constexpr std::array kFeatureNumbers{FeatureNumber{"strength", &Model::strength, 0, 1e12, 1}};
+inline constexpr std::array kFeatureNumbers{FeatureNumber{"strength", &Model::strength, 0, kLargestStrength, 1}};
 
 // Collects the numbers while rows stream in.
 class FeatureNumbers {

@@ -8,11 +8,16 @@
 #include <typeindex>
 
 #include "core/graph/network_builder.h"
+#include "core/model/delays.h"
 
 namespace influence {
 
 enum class Diffusion : uint8_t { kLinearThreshold, kIndependentCascade };
 enum class Link : uint8_t { kLinear, kSigmoid };
+
+// Far above anything learned, and low enough that no sum overflows a float.
+inline constexpr double kLargestStrength = 1e12;
+inline constexpr double kLargestEffect = 1e6;
 
 // Provenance and counts as text, under the names of the columns of calt_info.
 using Summary = std::map<std::string, std::string, std::less<>>;
@@ -30,7 +35,10 @@ struct Model : Network {
 
   // By feature.
   Vec<double> strength;
+  Vec<double> effect;              // on a message's appeal; empty if the appeal is always 1
   Vec<int64_t> feature_adoptions;  // empty unless trained
+
+  Delays delays;
 
   // Of a trained model: the items that it learned from, and the longest delay of an adoption in microseconds.
   IdDictionary trained_items;

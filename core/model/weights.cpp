@@ -1,21 +1,17 @@
 #include "core/model/weights.h"
 
-#include <limits>
-
 namespace influence {
-namespace {
-constexpr size_t kNodesPerTask = 8192;
-}
 
 Weights::Weights(const Model& model) : model_(&model), traits_(model.graph.node_count()) {
   if (model.diffusion == Diffusion::kLinearThreshold && model.link == Link::kLinear && !model.base.empty()) {
     totals_.resize(traits_.size());
   }
   if (model.link == Link::kSigmoid && !model.base.empty()) shares_.resize(traits_.size());
-  parallel_ranges(traits_.size(), kNodesPerTask, [&](size_t begin, size_t end) {
+  parallel_ranges(traits_.size(), kItemsPerTask, [&](size_t begin, size_t end) {
     for (size_t node = begin; node < end; ++node) describe(static_cast<NodeId>(node));
   });
   responds_anywhere_ = std::ranges::any_of(traits_, [](uint8_t traits) { return (traits & kResponds) != 0; });
+  is_uniform_everywhere_ = std::ranges::all_of(traits_, [](uint8_t traits) { return (traits & kUniform) != 0; });
 }
 
 void Weights::describe(NodeId node) {
@@ -23,13 +19,14 @@ void Weights::describe(NodeId node) {
   const EdgeId first = model.graph.sources.begin(node);
   const EdgeId end = model.base.empty() ? first : model.graph.sources.end(node);
   const auto boost = [&](EdgeId edge) { return model.boost.empty() ? 0.0 : model.boost[edge]; };
-  Totals totals{0, 0, std::numeric_limits<double>::infinity()};
+  Totals totals;
   bool uniform = true;
   for (EdgeId edge = first; edge < end; ++edge) {
     uniform = uniform && model.base[edge] == model.base[first] && boost(edge) == boost(first);
     totals.base += model.base[edge];
     totals.boost += boost(edge);
-    if (boost(edge) > 0) totals.linear_until = std::min(totals.linear_until, (1 - model.base[edge]) / boost(edge));
+    totals.most_base = std::max(totals.most_base, model.base[edge]);
+    totals.most_boost = std::max(totals.most_boost, boost(edge));
   }
   const bool can_rise = model.link == Link::kSigmoid ? model.graph.in_degree(node) > 0 : totals.boost > 0;
   traits_[node] = (uniform ? kUniform : 0) | (can_rise && model.interests.length(node) > 0 ? kResponds : 0);
@@ -37,46 +34,54 @@ void Weights::describe(NodeId node) {
   if (!shares_.empty() && first < end) shares_[node] = model.base[first];
 }
 
-double Weights::raw_total(NodeId node, double match) const {
+// What the weights into a node are multiplied by, so that under LT they add up to at most 1.
+double Weights::rescaling(NodeId node, double match, double appeal) const {
+  if (totals_.empty()) return 1;
   const Totals& totals = totals_[node];
-  if (match <= totals.linear_until) return totals.base + totals.boost * match;
-  double total = 0;
-  for (EdgeId edge = model_->graph.sources.begin(node); edge < model_->graph.sources.end(node); ++edge) {
-    total += std::min(1.0, model_->base[edge] + model_->boost[edge] * match);
+  double total = appeal * (totals.base + totals.boost * match);
+  if (total > 1 && appeal * (totals.most_base + totals.most_boost * match) > 1) {
+    total = 0;
+    for (EdgeId edge = model_->graph.sources.begin(node); edge < model_->graph.sources.end(node); ++edge) {
+      total += std::min(1.0, appeal * (model_->base[edge] + (totals.boost > 0 ? model_->boost[edge] * match : 0)));
+    }
   }
-  return total;
+  return total > 1 ? 1 / total : 1;
 }
 
-Weights::Into Weights::at_most(NodeId node, double low, double high) const {
+Weights::Into Weights::at_most(NodeId node, Range match, Range appeal) const {
   const Model& model = *model_;
   Into into;
   const uint32_t degree = model.graph.in_degree(node);
   if (degree == 0) return into;
+  const bool is_uniform = (traits_[node] & kUniform) != 0;
 
   into.scale_ = 1.0 / degree;
   if (model.link == Link::kSigmoid) {
-    into.is_sigmoid_ = true;
-    into.factor_ = model.full_match_factor;
-    into.match_ = high == 0 ? 0 : high / model.interests.length(node);
-    if ((traits_[node] & kUniform) != 0) {
-      into.scale_ *= sigmoid_share(shares_.empty() ? model.sigmoid_share : shares_[node], into.factor_, into.match_);
+    const double share = match.high == 0 ? 0 : match.high / model.interests.length(node);
+    if (is_uniform) {
+      into.scale_ *=
+          sigmoid_share(shares_.empty() ? model.sigmoid_share : shares_[node], model.full_match_factor, share);
       return into;
     }
-  } else if (!model.base.empty()) {
-    into.match_ = high;
-    into.boost_ = model.boost.empty() ? nullptr : model.boost.data();
-    into.scale_ = totals_.empty() ? 1 : 1 / std::max(1.0, raw_total(node, low));
-    // Rescaling takes back what boosts add: h / total(h) is largest at `high`, since the total is concave.
-    if (low != high && !totals_.empty()) into.match_ /= into.scale_ * std::max(1.0, raw_total(node, high));
+    into.base_ = model.base.data();
+    into.base_factor_ = share == 0 ? into.scale_ : model.full_match_factor;
+    into.boost_factor_ = -share;
+    return into;
   }
   if (model.base.empty()) return into;
 
+  // The total is concave, so rescaling takes back less than appeal or match add: b's part is largest at the highest
+  // appeal and the lowest match, and q's part at the highest of both.
   into.base_ = model.base.data();
-  if ((traits_[node] & kUniform) != 0) {
-    into.scale_ = into(model.graph.sources.begin(node));
+  into.boost_ = model.boost.empty() ? nullptr : model.boost.data();
+  into.scale_ = rescaling(node, match.low, appeal.low);
+  const double at_low = appeal.low == appeal.high ? into.scale_ : rescaling(node, match.low, appeal.high);
+  const double at_high = match.low == match.high ? at_low : rescaling(node, match.high, appeal.high);
+  into.base_factor_ = appeal.high * at_low;
+  into.boost_factor_ = appeal.high * match.high * at_high;
+  if (is_uniform) {
+    into.scale_ = std::min(into(model.graph.sources.begin(node)), totals_.empty() ? 1 : 1.0 / degree);
     into.base_ = nullptr;
-    // Equal weights that are rescaled stop at 1 / degree.
-    if (low != high && !totals_.empty()) into.scale_ = std::min(into.scale_, 1.0 / degree);
   }
   return into;
 }
@@ -85,24 +90,23 @@ EdgeWeight Weights::parameters(NodeId target, EdgeId edge) const {
   if (model_->link == Link::kLinear && !model_->base.empty()) {
     return {model_->base[edge], model_->boost.empty() ? 0 : model_->boost[edge]};
   }
-  const double base = into(target, 0)(edge);
-  return {base, responds(target) ? into(target, 1)(edge) - base : 0};
+  const double base = into(target, 0, 1)(edge);
+  return {base, responds(target) ? into(target, 1, 1)(edge) - base : 0};
 }
 
-Vec<double> match_nodes(const Model& model, Span<FeatureId> message) {
-  Vec<double> match(model.graph.node_count());
-  if (message.empty()) return match;
-  const auto& audiences = model.derived<Audiences>();
-  for (const FeatureId feature : message) {
-    checkpoint();
-    for (const NodeId node : audiences[feature]) match[node] += model.strength[feature];
-  }
-  return match;
-}
-
-Vec<double> effective_weights(const Model& model, Span<FeatureId> message) {
-  const Vec<double> match = match_nodes(model, message);
-  return edge_weights<double>(model, match, match);
+Vec<double> effective_weights(const Model& model, const Message& message) {
+  const auto& weights = model.derived<Weights>();
+  const MessageRange range(model, {&message, 1});
+  Vec<double> by_edge(model.graph.edge_count());
+  parallel_ranges(model.graph.node_count(), kItemsPerTask, [&](size_t begin, size_t end) {
+    for (auto node = static_cast<NodeId>(begin); node < end; ++node) {
+      const Weights::Into into = weights.at_most(node, range.match(node), range.appeal());
+      for (EdgeId edge = model.graph.sources.begin(node); edge < model.graph.sources.end(node); ++edge) {
+        by_edge[edge] = into(edge);
+      }
+    }
+  });
+  return by_edge;
 }
 
 }  // namespace influence

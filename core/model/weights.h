@@ -1,13 +1,12 @@
 // Effective edge weights: the one place that knows the links and the rescaling under LT.
 //
-// A weight depends on the message through the target's match h alone: the sum of the strengths of the features that
-// are both in the message and among the target's interests.
+// A weight depends on the message through its appeal and the target's match alone (message.h).
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/model.h"
+#include "core/model/message.h"
 
 namespace influence {
 
@@ -15,13 +14,16 @@ class Weights {
  public:
   explicit Weights(const Model& model);
 
-  // The weights of the edges into one node at one match.
+  // The weights of the edges into one node, for one message. By default they are 0.
   class Into {
    public:
+    Into() = default;
+    explicit Into(Span<double> by_edge) : base_(by_edge.data()), scale_(1), base_factor_(1) {}
+
     double operator()(EdgeId edge) const {
       if (base_ == nullptr) return scale_;
-      if (is_sigmoid_) return scale_ * sigmoid_share(base_[edge], factor_, match_);
-      return scale_ * std::min(1.0, boost_ == nullptr ? base_[edge] : base_[edge] + boost_[edge] * match_);
+      if (boost_factor_ < 0) return scale_ * sigmoid_share(base_[edge], base_factor_, -boost_factor_);
+      return std::min(scale_, base_[edge] * base_factor_ + (boost_ == nullptr ? 0 : boost_[edge] * boost_factor_));
     }
 
     // Whether the edge makes no difference.
@@ -31,16 +33,17 @@ class Weights {
     friend class Weights;
     const double* base_ = nullptr;
     const double* boost_ = nullptr;
-    double match_ = 0;  // sigmoid: as a share of the node's interests
-    double scale_ = 0;
-    double factor_ = 1;
-    bool is_sigmoid_ = false;
+    double scale_ = 0;         // what a weight of 1 comes to
+    double base_factor_ = 0;   // under the sigmoid, c
+    double boost_factor_ = 0;  // under the sigmoid, minus the match as a share of the node's interests
   };
 
-  Into into(NodeId node, double match) const { return at_most(node, match, match); }
+  Into into(NodeId node, double match, double appeal) const {
+    return at_most(node, Range::at(match), Range::at(appeal));
+  }
 
-  // An upper bound on each weight over all matches from `low` to `high`.
-  Into at_most(NodeId node, double low, double high) const;
+  // An upper bound on each weight over these matches and appeals.
+  Into at_most(NodeId node, Range match, Range appeal) const;
 
   // b and q. Under the sigmoid: the weight at no match, and what the first match adds.
   EdgeWeight parameters(NodeId target, EdgeId edge) const;
@@ -55,16 +58,16 @@ class Weights {
     if (!totals_.empty()) __builtin_prefetch(&totals_[node]);
   }
   bool responds_anywhere() const { return responds_anywhere_; }
+  bool is_uniform_everywhere() const { return is_uniform_everywhere_; }
 
  private:
   static constexpr uint8_t kUniform = 1;  // every edge into the node has the same parameters
   static constexpr uint8_t kResponds = 2;
 
-  // The weights into a node add up to base + boost * h until one of them reaches 1.
   struct Totals {
     double base = 0;
     double boost = 0;
-    double linear_until = 0;
+    double most_base = 0, most_boost = 0;
   };
 
   // From `share` at match 0 to `factor * share` at match 1, linear on the logit scale.
@@ -78,35 +81,17 @@ class Weights {
   }
 
   void describe(NodeId node);
-  double raw_total(NodeId node, double match) const;
+  double rescaling(NodeId node, double match, double appeal) const;
 
   const Model* model_;
   Vec<uint8_t> traits_;
   bool responds_anywhere_ = false;
+  bool is_uniform_everywhere_ = false;
   Vec<double> shares_;  // the sigmoid's x of the first edge, which spares a cache miss
   Vec<Totals> totals_;  // only where weights may need rescaling
 };
 
-// The match of every node with a message.
-Vec<double> match_nodes(const Model& model, Span<FeatureId> message);
-
-// For every edge, the most that it weighs while each node's match lies between `low` and `high`.
-template <class Real>
-Vec<Real> edge_weights(const Model& model, Span<double> low, Span<double> high) {
-  const auto& weights = model.derived<Weights>();
-  Vec<Real> bounds(model.graph.edge_count());
-  parallel_ranges(low.size(), 4096, [&](size_t begin, size_t end) {
-    for (auto node = static_cast<NodeId>(begin); node < end; ++node) {
-      const Weights::Into into = weights.at_most(node, low[node], high[node]);
-      for (EdgeId edge = model.graph.sources.begin(node); edge < model.graph.sources.end(node); ++edge) {
-        bounds[edge] = static_cast<Real>(into(edge));
-      }
-    }
-  });
-  return bounds;
-}
-
 // The effective weight of every edge for a message.
-Vec<double> effective_weights(const Model& model, Span<FeatureId> message);
+Vec<double> effective_weights(const Model& model, const Message& message);
 
 }  // namespace influence

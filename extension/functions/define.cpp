@@ -28,6 +28,7 @@ INFLUENCE_FUNCTION(calt_define) {
                               read_diffusion(call), call.real("alpha", Bounds::above(0)), call.real("c", {1}),
                               call.random_seed()};
   const bool directed = call.flag("directed");
+  const Delays delays = call.is_null("delay") ? Delays() : Delays::exponential(call.duration("delay"));
 
   ModelWriter writer(call, {&edges, interests ? &*interests : nullptr});
   NetworkBuilder builder(directed);
@@ -42,6 +43,7 @@ INFLUENCE_FUNCTION(calt_define) {
   }
 
   Model model = define_model(std::move(built), options, numbers);
+  model.delays = delays;
   model.summary = {{"method", std::string(kSchemeNames[static_cast<size_t>(options.scheme)])},
                    {"directed", directed ? "t" : "f"},
                    {"skipped_rows", std::to_string(skipped_rows)}};

@@ -1,5 +1,5 @@
 // calt_holme_kim.
-#include "core/generators/holme_kim.h"
+#include "core/graph/holme_kim.h"
 
 #include "extension/postgres/call.h"
 

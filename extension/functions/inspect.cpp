@@ -43,11 +43,12 @@ INFLUENCE_FUNCTION(calt_node_features) {
 
 INFLUENCE_FUNCTION(calt_edges) {
   const OpenModel model = open_model(call);
-  const Vec<double> match = match_nodes(*model, read_message(call, *model));
+  const Message message = read_message(call, *model);
+  const MessageRange range(*model, {&message, 1});
   const auto& weights = model->derived<Weights>();
   const Graph& graph = model->graph;
   for (NodeId target = 0; target < graph.node_count(); ++target) {
-    const Weights::Into effective = weights.into(target, match[target]);
+    const Weights::Into effective = weights.at_most(target, range.match(target), range.appeal());
     for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) {
       const auto [base, boost] = weights.parameters(target, edge);
       call.emit({model->nodes.in_turn(graph.sources.values, edge), model->nodes[target], base, boost, effective(edge)});

@@ -1,9 +1,9 @@
 // influence_explore, influence_edge_estimates, influence_play, influence_trials and influence_ucb1.
-#include "core/cascade/reach.h"
+#include "core/diffusion/cascade.h"
+#include "core/learn/bandits.h"
+#include "core/learn/pooled_posterior.h"
+#include "core/learn/trials.h"
 #include "core/model/weights.h"
-#include "core/rounds/bandits.h"
-#include "core/rounds/pooled_posterior.h"
-#include "core/rounds/trials.h"
 #include "extension/input/bandit_sources.h"
 #include "extension/input/log_sources.h"
 #include "extension/input/question.h"
@@ -41,16 +41,17 @@ class Learner {
 }  // namespace
 
 INFLUENCE_FUNCTION(influence_explore) {
-  const OpenModel model = open_model(call);
-  const SeedArguments arguments(call, *model, {});
-  const NodeNumbers values = read_node_values(call, *model);
-  SeedRequest request = arguments.request();
-  const WeightedGraph believed(model->graph, [&] {
-    const Learner learner(call, *model);
+  const Question question(call, Question::Asks::kForSeeds);
+  const SeedArguments arguments(call, question);
+  const Vec<double> weights = [&] {
+    const Learner learner(call, question.model());
     if (!learner.pooled) return upper_bounds(learner.records);
-    return learner.pooled->draw_weights(substream(request.random_seed, 3, learner.records.round));
-  }());
-  emit_wave(call, *model, believed, values.by_node, request);
+    return learner.pooled->draw_weights(substream(call.random_seed(), 3, learner.records.round));
+  }();
+  Scenario believed = question.scenario();
+  believed.drawn = weights;
+  believed.diffusion = Diffusion::kIndependentCascade;
+  emit_wave(call, believed, arguments.request());
 }
 
 INFLUENCE_FUNCTION(influence_edge_estimates) {
@@ -71,16 +72,16 @@ INFLUENCE_FUNCTION(influence_edge_estimates) {
 }
 
 INFLUENCE_FUNCTION(influence_play) {
-  const OpenModel model = open_model(call);
-  if (model->diffusion != Diffusion::kIndependentCascade) {
+  const Question question(call, Question::Asks::kAboutSeeds);
+  const IdDictionary& nodes = question.model().nodes;
+  if (question.scenario().is_threshold()) {
     throw Error(Fault::kInvalidArgument, "influence_play is for IC models only",
                 "Under LT an edge has no trial of its own. Build the model with diffusion => 'ic'.");
   }
-  const Vec<NodeId> seeds = IdResolver::nodes(call, *model).required_set("seeds").known;
   const int64_t round = call.count("round", 1);
-  play_trials(*WeightedGraph::of(*model, read_message(call, *model)), seeds,
-              world_of_run(call.random_seed(), round - 1), [&](const EdgeTrial& trial) {
-                call.emit({round, model->nodes[trial.source], model->nodes[trial.target], trial.succeeded});
+  play_trials(*WeightedGraph::of(question.scenario()), question.seeds(), world_of_run(call.random_seed(), round - 1),
+              [&](const EdgeTrial& trial) {
+                call.emit({round, nodes[trial.source], nodes[trial.target], trial.succeeded});
               });
 }
 

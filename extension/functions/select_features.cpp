@@ -1,8 +1,8 @@
 // imfs_gains and imfs_select.
-#include "core/selection/select_features.h"
+#include "core/choose/features/select_features.h"
 
-#include "core/selection/path_gains.h"
-#include "core/selection/sampled_gains.h"
+#include "core/choose/features/gains.h"
+#include "core/choose/simpath/path_gains.h"
 #include "extension/input/question.h"
 
 namespace influence::pg {
@@ -21,44 +21,45 @@ Search read_method(const Call& call, bool has_eta) {
 }  // namespace
 
 INFLUENCE_FUNCTION(imfs_gains) {
-  const Question question(call);
-  const Model& model = *question.model;
-  const Message message = read_message(call, model);
-  const Message candidates = IdResolver::features(call, model).candidates(message);
-  Vec<Gain> gains;
-  if (const std::optional<double> eta = read_eta(call, model)) {
-    for (const double gain : pruned_gains(question.campaign(), message, candidates, *eta)) gains.push_back({gain, {}});
-  } else {
-    gains = estimate_gains(question.campaign(), message, candidates, question.precision);
+  const Question question(call, Question::Asks::kAboutSeeds);
+  const Model& model = question.model();
+  const Scenario& scenario = question.scenario();
+  const Precision precision = read_precision(call);
+  const Message candidates = IdResolver::features(call, model).candidates(scenario.message);
+  if (const std::optional<double> eta = read_eta(call, scenario)) {
+    const Vec<double> gains = pruned_gains(scenario, question.seeds(), candidates, *eta);
+    for (size_t index = 0; index < gains.size(); ++index)
+      call.emit({model.features[candidates[index]], gains[index], std::nullopt});
+    return;
   }
-  for (size_t index = 0; index < candidates.size(); ++index) {
-    call.emit({model.features[candidates[index]], gains[index].gain, gains[index].error});
-  }
+  const Vec<Figure> gains = estimate_gains(scenario, question.seeds(), candidates, precision);
+  for (size_t index = 0; index < gains.size(); ++index)
+    call.emit({model.features[candidates[index]], gains[index].mean, gains[index].error()});
 }
 
 INFLUENCE_FUNCTION(imfs_select) {
-  const Question question(call);
-  const Model& model = *question.model;
-  const Campaign campaign = question.campaign();
+  const Question question(call, Question::Asks::kAboutSeeds);
+  const Model& model = question.model();
+  const Scenario& scenario = question.scenario();
+  const Precision precision = read_precision(call);
   const auto k = static_cast<size_t>(call.count("k"));
-  const std::optional<double> eta = read_eta(call, model);
+  const std::optional<double> eta = read_eta(call, scenario);
   const Search method = read_method(call, eta.has_value());
-  const Message message = read_message(call, model);
-  const Message candidates = IdResolver::features(call, model).candidates(message);
+  const Message candidates = IdResolver::features(call, model).candidates(scenario.message);
 
   PathRanking ranking;
   if (method == Search::kSimpath) {
-    ranking = select_by_paths(campaign, message, candidates, k, *eta);
+    ranking = select_by_paths(scenario, question.seeds(), candidates, k, *eta);
   } else {
     const auto select = method == Search::kAuto ? select_features : select_by_monte_carlo;
-    ranking.picks = select(campaign, message, candidates, k, question.precision);
+    ranking.picks = select(scenario, question.seeds(), candidates, k, precision);
   }
   if (ranking.picks.empty()) return;
 
-  const Vec<Estimate> estimates = estimate_ranking(campaign, message, ranking.picks, question.precision);
+  const Vec<Estimate> estimates = estimate_feature_ranking(scenario, question.seeds(), ranking.picks, precision);
   notice_if_capped(estimates.back().capped);
   const auto& audiences = model.derived<Audiences>();
-  const double seed_value = campaign.seed_value();
+  const double seed_value = scenario.value(question.seeds());
   const double beyond_without_picks = estimates.front().spread - seed_value;
   for (size_t rank = 1; rank < estimates.size(); ++rank) {
     const FeatureId feature = ranking.picks[rank - 1];

@@ -1,7 +1,7 @@
 // influence_spread and influence_compare.
 #include "core/base/sort.h"
+#include "core/choose/simpath/path_gains.h"
 #include "core/graph/id_set.h"
-#include "core/selection/path_gains.h"
 #include "extension/input/question.h"
 #include "extension/input/row_source.h"
 
@@ -36,21 +36,21 @@ Drafts read_drafts(const Call& call, const Model& model) {
 }  // namespace
 
 INFLUENCE_FUNCTION(influence_spread) {
-  const Question question(call);
-  const Message message = read_message(call, *question.model);
+  const Question question(call, Question::Asks::kAboutSeeds);
   std::optional<double> pruned;
-  if (const std::optional<double> eta = read_eta(call, *question.model)) {
-    pruned = question.with_unknown_seeds(pruned_sum(question.campaign(), message, *eta));
+  if (const std::optional<double> eta = read_eta(call, question.scenario())) {
+    pruned = question.with_unknown_seeds(pruned_sum(question.scenario(), question.seeds(), *eta));
   }
-  const Estimate estimate = estimate_spread(question.campaign(), message, question.precision);
+  const Estimate estimate = estimate_spread(question.scenario(), question.seeds(), read_precision(call));
   notice_if_capped(estimate.capped);
   call.emit({question.with_unknown_seeds(estimate.spread), estimate.error, pruned});
 }
 
 INFLUENCE_FUNCTION(influence_compare) {
-  const Question question(call);
-  const Drafts drafts = read_drafts(call, *question.model);
-  const Vec<Estimate> estimates = estimate_messages(question.campaign(), drafts.messages, question.precision);
+  const Question question(call, Question::Asks::kAboutSeeds);
+  const Drafts drafts = read_drafts(call, question.model());
+  const Vec<Estimate> estimates =
+      estimate_messages(question.scenario(), question.seeds(), drafts.messages, read_precision(call));
   notice_if_capped(std::ranges::any_of(estimates, &Estimate::capped));
 
   Vec<std::pair<double, ItemId>> best_first;
@@ -58,7 +58,8 @@ INFLUENCE_FUNCTION(influence_compare) {
   sort_cancellably(best_first);
   for (const auto& [order, item] : best_first) {
     std::string features;
-    for (const FeatureId feature : drafts.messages[item]) append_to_id_set(features, question.model->features[feature]);
+    for (const FeatureId feature : drafts.messages[item])
+      append_to_id_set(features, question.model().features[feature]);
     call.emit({drafts.items[item], features, question.with_unknown_seeds(estimates[item].spread), estimates[item].error,
                order - best_first.front().first});
   }

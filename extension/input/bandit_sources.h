@@ -1,8 +1,8 @@
 // The sources that record what a bandit has seen.
 #pragma once
 
+#include "core/learn/record.h"
 #include "core/model/model.h"
-#include "core/rounds/record.h"
 #include "extension/postgres/call.h"
 
 namespace influence::pg {

@@ -1,7 +1,7 @@
-// The arguments that every question about a given set of seeds shares.
+// The arguments that questions about seeds and features share.
 #pragma once
 
-#include "core/spread/estimate.h"
+#include "core/estimate/spread.h"
 #include "extension/input/node_numbers.h"
 #include "extension/input/sets.h"
 #include "extension/storage/model_reader.h"
@@ -17,34 +17,33 @@ inline void notice_if_capped(bool capped) {
   if (capped) notify("sampling stopped at its cap on work, so sampling_error is wider than the tolerance asks");
 }
 
-// The arguments `model`, `seeds`, `node_values`, `tolerance` and `random_seed`.
+// The arguments `model`, `features`, `within`, `removed`, `seeds` and `node_values`, as far as the function has them.
 class Question {
  public:
-  explicit Question(const Call& call)
-      : model(open_model(call)),
-        precision(read_precision(call)),
-        seeds_(IdResolver::nodes(call, *model).required_set("seeds")),
-        values_(read_values_to_measure(call, *model, seeds_.unknown)) {}
+  enum class Asks : uint8_t { kAboutSeeds, kForSeeds };
 
-  Campaign campaign() const { return {*model, seeds_.known, values_.by_node}; }
+  Question(const Call& call, Asks asks);
+  Question(const Question&) = delete;
+  Question& operator=(const Question&) = delete;
+
+  const Model& model() const { return *model_; }
+  const Scenario& scenario() const { return scenario_; }
+  // Ascending, and without the removed ones.
+  Span<NodeId> seeds() const { return seeds_.known; }
   // Seeds outside the model reach only themselves.
+  const IdDictionary& unknown_seeds() const { return seeds_.unknown; }
   double with_unknown_seeds(double spread) const { return spread + values_.unknown_total; }
-
-  const OpenModel model;
-  const Precision precision;
+  // The ascending nodes that cannot be picked: the seeds, the removed, and these.
+  Vec<NodeId> unavailable(Span<NodeId> others = {}) const;
 
  private:
-  IdResolver::Set seeds_;
+  const OpenModel model_;
+  IdResolver::Set seeds_, removed_;
   NodeNumbers values_;
+  Scenario scenario_;
 };
 
 // The argument `eta`, if it is given.
-inline std::optional<double> read_eta(const Call& call, const Model& model) {
-  if (call.is_null("eta")) return std::nullopt;
-  if (model.diffusion != Diffusion::kLinearThreshold) {
-    throw Error(Fault::kInvalidArgument, "eta is for LT models only", "Leave eta out: this model's diffusion is 'ic'.");
-  }
-  return call.real("eta", {0, 1});
-}
+std::optional<double> read_eta(const Call& call, const Scenario& scenario);
 
 }  // namespace influence::pg

@@ -1,11 +1,11 @@
 #include "extension/input/seed_arguments.h"
 
-#include "core/rounds/wave.h"
-#include "extension/input/question.h"
+#include "core/choose/rounds/wave.h"
 
 namespace influence::pg {
 
-SeedArguments::SeedArguments(const Call& call, const Model& model, Span<NodeId> unavailable, const char* count) {
+SeedArguments::SeedArguments(const Call& call, const Question& question, Span<NodeId> unavailable, const char* count) {
+  const Model& model = question.model();
   const bool has_budget = !call.is_null("budget");
   if (has_budget == call.is_null("node_costs")) {
     throw Error(Fault::kInvalidArgument, "node_costs and budget go together", "Pass both, or neither.");
@@ -14,7 +14,8 @@ SeedArguments::SeedArguments(const Call& call, const Model& model, Span<NodeId> 
   limits.count = has_budget && call.is_null(count) ? model.nodes.size() : call.count(count);
   request_.epsilon = read_epsilon(call);
   request_.random_seed = call.random_seed();
-  candidates_ = IdResolver::nodes(call, model).candidates(unavailable);
+  candidates_ = IdResolver::nodes(call, model).candidates(question.unavailable(unavailable));
+  request_.given = question.seeds();
   if (has_budget) {
     limits.budget = call.real("budget", Bounds::above(0));
     costs_ = read_node_numbers(call, model, "node_costs", "cost", std::numeric_limits<double>::infinity()).by_node;
@@ -24,14 +25,14 @@ SeedArguments::SeedArguments(const Call& call, const Model& model, Span<NodeId> 
   limits.costs = costs_;
 }
 
-void emit_wave(Call& call, const Model& model, const WeightedGraph& weighted, Span<double> values,
-               const SeedRequest& request) {
-  const auto tolerance = call.is_null("tolerance") ? std::nullopt : std::optional(read_precision(call).tolerance);
-  const auto [nodes, ranking] = choose_wave(weighted, values, request, tolerance);
-  notice_if_capped(ranking.capped);
+void emit_wave(Call& call, const Scenario& scenario, const SeedRequest& request) {
+  const bool insists = !call.is_null("tolerance");
+  const auto [nodes, gains, work] =
+      choose_wave(scenario, request, (insists ? read_precision(call) : Precision()).tolerance, insists);
+  notice_if_capped(gains.back().capped);
   for (size_t rank = 1; rank <= nodes.size(); ++rank) {
-    const auto& [gain, total_gain, error] = ranking.rows[rank];
-    call.emit({rank, model.nodes[nodes[rank - 1]], gain, total_gain, error});
+    call.emit({rank, scenario.model.nodes[nodes[rank - 1]], gains[rank].spread - gains[rank - 1].spread,
+               gains[rank].spread, gains[rank].error});
   }
 }
 

@@ -1,8 +1,8 @@
 // The arguments that every function that chooses seeds has.
 #pragma once
 
-#include "core/seeding/choose_seeds.h"
-#include "extension/input/sets.h"
+#include "core/choose/seeds/choose_seeds.h"
+#include "extension/input/question.h"
 
 namespace influence::pg {
 
@@ -11,8 +11,8 @@ inline double read_epsilon(const Call& call) { return call.real("epsilon", Bound
 // Reads the count, `candidates`, `exclude`, `node_costs`, `budget`, `epsilon` and `random_seed`.
 class SeedArguments {
  public:
-  // `unavailable` are the ascending nodes that are no candidates in any case.
-  SeedArguments(const Call& call, const Model& model, Span<NodeId> unavailable, const char* count = "k");
+  // The question's seeds are given. They, its removed nodes and `unavailable` are no candidates.
+  SeedArguments(const Call& call, const Question& question, Span<NodeId> unavailable = {}, const char* count = "k");
   SeedArguments(const SeedArguments&) = delete;
   SeedArguments& operator=(const SeedArguments&) = delete;
 
@@ -26,7 +26,6 @@ class SeedArguments {
 };
 
 // Chooses a wave of seeds and returns it as the call's rows, with gains measured to the optional `tolerance`.
-void emit_wave(Call& call, const Model& model, const WeightedGraph& weighted, Span<double> values,
-               const SeedRequest& request);
+void emit_wave(Call& call, const Scenario& scenario, const SeedRequest& request);
 
 }  // namespace influence::pg

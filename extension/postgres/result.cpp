@@ -32,6 +32,11 @@ Datum to_datum(const Cell& cell, Oid type) {
   if (cell.kind == Kind::kInteger && type == INT8OID) return Int64GetDatum(cell.integer);
   if (cell.kind == Kind::kReal && type == FLOAT8OID && std::isfinite(cell.real)) return Float8GetDatum(cell.real);
   if (cell.kind == Kind::kFlag && type == BOOLOID) return BoolGetDatum(cell.integer != 0);
+  if (cell.kind == Kind::kInterval && type == INTERVALOID) {
+    auto* interval = static_cast<Interval*>(palloc0(sizeof(Interval)));
+    interval->time = cell.integer;
+    return IntervalPGetDatum(interval);
+  }
   elog(ERROR, "pg_influence computed a value that does not fit its column");
 }
 

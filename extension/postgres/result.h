@@ -1,6 +1,7 @@
 // The rows that a function returns.
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <initializer_list>
 
@@ -11,7 +12,7 @@ namespace influence::pg {
 
 // One value of a row. Text fits a column of any type, and is read as a literal of that type.
 struct Cell {
-  enum class Kind : uint8_t { kNull, kInteger, kReal, kFlag, kText };
+  enum class Kind : uint8_t { kNull, kInteger, kReal, kFlag, kText, kInterval };
 
   Cell(std::nullopt_t /*null*/) {}
   Cell(bool value) : kind(Kind::kFlag), integer(value ? 1 : 0) {}
@@ -23,6 +24,13 @@ struct Cell {
   Cell(const Id& id) : Cell(id.is_text ? Cell(id.text) : Cell(id.number)) {}
   template <class T>
   Cell(const std::optional<T>& value) : Cell(value ? Cell(*value) : Cell(std::nullopt)) {}
+
+  static Cell interval(double microseconds) {
+    constexpr double kLongest = 9e18;
+    Cell cell(std::llround(std::min(microseconds, kLongest)));
+    cell.kind = Kind::kInterval;
+    return cell;
+  }
 
   Kind kind = Kind::kNull;
   int64_t integer = 0;

@@ -16,4 +16,19 @@ SELECT id_set_follow_citext();
 
 ALTER TYPE calt_node_feature ADD ATTRIBUTE strength float8 CASCADE;
 
+SELECT pg_influence_add_arguments('influence_spread', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_compare', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('imfs_gains', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('imfs_select', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_seeds', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_reach', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_simulate', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_plan', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_next_seeds', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_adaptivity', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_explore', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_play', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('calt_define', 'delay interval DEFAULT NULL');
+ALTER TYPE influence_activation ADD ATTRIBUTE after interval CASCADE;
+
 DROP FUNCTION pg_influence_add_arguments(text, text);

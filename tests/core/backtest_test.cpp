@@ -24,7 +24,7 @@ TEST(Backtest, ManyItemsUnderATightCapAreUnbiasedOnAnyThreads) {
   for (const Diffusion diffusion : {Diffusion::kIndependentCascade, Diffusion::kLinearThreshold}) {
     log.truth.diffusion = diffusion;
     log.truth.forget_derived();
-    const Precision tight{.tolerance = 0.01, .work_cap = 100.0 * log.item_count()};
+    const Precision tight{.tolerance = 0.01, .budget = 100.0 * log.item_count()};
     const std::vector<Estimate> threaded = replay_all(log, tight, 3);
     const std::vector<Estimate> rough = replay_all(log, tight, 1);
     const std::vector<Estimate> fine = replay_all(log, {.tolerance = 0.05, .random_seed = 1}, 1);

@@ -6,7 +6,7 @@
 #include "core/base/random.h"
 #include "core/clusters/group_items.h"
 #include "core/clusters/silhouette.h"
-#include "core/generators/holme_kim.h"
+#include "core/graph/holme_kim.h"
 
 namespace influence::tests {
 namespace {

@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
-#include "core/cascade/reach.h"
-#include "core/rounds/adaptivity.h"
-#include "core/rounds/bandits.h"
-#include "core/rounds/pooled_posterior.h"
-#include "core/rounds/trials.h"
-#include "core/rounds/wave.h"
+#include "core/choose/rounds/adaptivity.h"
+#include "core/choose/rounds/wave.h"
+#include "core/diffusion/cascade.h"
+#include "core/learn/bandits.h"
+#include "core/learn/pooled_posterior.h"
+#include "core/learn/trials.h"
 #include "tests/core/exact.h"
 
 namespace influence::tests {
@@ -44,12 +44,10 @@ double exact_gain(const Model& model, const Vec<NodeId>& seeded, const Vec<NodeI
   return gain / agreeing;
 }
 
-Ranking::Row sampled_gain(const Model& model, const Vec<NodeId>& seeded, const Vec<NodeId>& active, Feedback feedback,
-                          NodeId node) {
-  const auto whole = WeightedGraph::of(model, {});
-  const Remainder remainder(*whole, {}, seeded, active, feedback);
-  return choose_wave(remainder.weighted(), remainder.values(), {{1, {&node, 1}}, remainder.spreading(), 0.1}, 0.02)
-      .ranking.rows.back();
+Estimate sampled_gain(const Model& model, const Vec<NodeId>& seeded, const Vec<NodeId>& active, Feedback feedback,
+                      NodeId node) {
+  const Remainder remainder({model}, seeded, active, feedback);
+  return choose_wave(remainder.scenario(), {{1, {&node, 1}}, remainder.spreading(), 0.1}, 0.02, true).gains.back();
 }
 
 TEST(Feedback, ConditionalGainsMatchEnumeration) {
@@ -65,8 +63,8 @@ TEST(Feedback, ConditionalGainsMatchEnumeration) {
     });
     for (const NodeId node : {2, 4, 6}) {
       if (std::ranges::count(active, node) > 0) continue;
-      const Ranking::Row row = sampled_gain(model, seeded, active, feedback, node);
-      EXPECT_NEAR(row.gain, exact_gain(model, seeded, active, feedback, node), 2.2 * row.error + 1e-5) << seed;
+      const Estimate row = sampled_gain(model, seeded, active, feedback, node);
+      EXPECT_NEAR(row.spread, exact_gain(model, seeded, active, feedback, node), 2.2 * row.error + 1e-5) << seed;
       EXPECT_LT(row.error, 0.1) << seed;
     }
   }
@@ -75,8 +73,8 @@ TEST(Feedback, ConditionalGainsMatchEnumeration) {
 // Node 2 is worth little while node 1 may still reach it, and much once node 1 has been seen to fail.
 TEST(Feedback, MyopicFeedbackIsNotAdaptiveSubmodular) {
   const Model model = make_model(4, {{0, 1, 1}, {1, 2, 0.9}, {2, 3, 1}}, kGivenIc);
-  EXPECT_NEAR(sampled_gain(model, {0}, {0, 1}, Feedback::kMyopic, 2).gain, 0.2, 0.03);
-  EXPECT_NEAR(sampled_gain(model, {0, 1}, {0, 1}, Feedback::kMyopic, 2).gain, 2, 0.03);
+  EXPECT_NEAR(sampled_gain(model, {0}, {0, 1}, Feedback::kMyopic, 2).spread, 0.2, 0.03);
+  EXPECT_NEAR(sampled_gain(model, {0, 1}, {0, 1}, Feedback::kMyopic, 2).spread, 2, 0.03);
 }
 
 TEST(Adaptivity, MatchesACaseWorkedOutByHand) {
@@ -87,8 +85,7 @@ TEST(Adaptivity, MatchesACaseWorkedOutByHand) {
   const Model model = make_model(23, edges, kGivenIc);
   const Vec<NodeId> candidates{0, 1, 2};
   for (const Feedback feedback : {Feedback::kFull, Feedback::kMyopic}) {
-    const Adaptivity result =
-        compare_adaptivity(*WeightedGraph::of(model, {}), {{{2, candidates}}, {}, feedback, 1, 400});
+    const Adaptivity result = compare_adaptivity({model}, {{{2, candidates}}, feedback, 1, 400});
     EXPECT_NEAR(result.nonadaptive.spread, 19.5, 2 * result.nonadaptive.error);
     EXPECT_NEAR(result.adaptive.spread, 20.5, 2 * result.adaptive.error);
     EXPECT_LT(std::max(result.nonadaptive.error, result.adaptive.error), 0.5);
@@ -136,13 +133,12 @@ TEST(Bandits, RegretOfCucbAndOfThompsonSamplingIsSublinear) {
     expect_sublinear(
         [&](int round) {
           records.round = round;
-          const WeightedGraph believed(
-              model.graph,
-              is_cucb ? upper_bounds(records) : PooledPosterior(model.graph, records, {}).draw_weights(round));
-          SetSampler sampler(believed, {});
+          const Vec<double> weights =
+              is_cucb ? upper_bounds(records) : PooledPosterior(model.graph, records, {}).draw_weights(round);
+          SetSampler sampler({.model = model, .drawn = weights});
           const Vec<NodeId> seeds =
               choose_seeds(sampler, {{1, candidates}, {}, 0.01, static_cast<uint64_t>(round)}).nodes;
-          play_trials(*WeightedGraph::of(model, {}), seeds, world_of_run(0, round), [&](const EdgeTrial& trial) {
+          play_trials(*WeightedGraph::of({model}), seeds, world_of_run(0, round), [&](const EdgeTrial& trial) {
             Record& record = records.by_edge[model.graph.find_edge(trial.source, trial.target).value_or(0)];
             ++record.plays;
             record.reward += trial.succeeded ? 1 : 0;

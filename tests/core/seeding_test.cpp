@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "core/cascade/reach.h"
-#include "core/seeding/choose_seeds.h"
-#include "core/seeding/plan.h"
-#include "core/seeding/ranking.h"
+#include "core/choose/plan.h"
+#include "core/choose/seeds/choose_seeds.h"
+#include "core/estimate/reach.h"
+#include "core/estimate/spread.h"
 #include "tests/core/exact.h"
 
 namespace influence::tests {
@@ -30,7 +30,7 @@ Vec<double> random_numbers(uint64_t seed, size_t count) {
 double exact_value(const Model& model, const Vec<NodeId>& seeds, const Message& message, Span<double> values) {
   const std::vector<double> reach = exact_reach(model, seeds, message);
   double total = 0;
-  for (NodeId node = 0; node < reach.size(); ++node) total += reach[node] * value_of(values, node);
+  for (NodeId node = 0; node < reach.size(); ++node) total += reach[node] * Scenario{model, {}, values}.value(node);
   return total;
 }
 
@@ -52,16 +52,14 @@ double best_value(const Model& model, const SeedRequest& request, const Message&
 }
 
 ChosenSeeds choose(const Model& model, size_t count) {
-  const auto weighted = WeightedGraph::of(model, {});
-  SetSampler sampler(*weighted, {});
+  SetSampler sampler({model, {}, {}});
   const Vec<NodeId> candidates = nodes_from(0, model);
   return choose_seeds(sampler, {{count, candidates}});
 }
 
-Ranking measure(const Model& model, const Vec<NodeId>& picks, double tolerance, uint64_t random_seed = 0) {
-  const auto weighted = WeightedGraph::of(model, {});
-  SetSampler sampler(*weighted, {});
-  return measure_ranking(sampler, {{}, picks, tolerance, random_seed});
+Vec<Estimate> measure(const Model& model, const Vec<NodeId>& picks, double tolerance, uint64_t random_seed = 0) {
+  SetSampler sampler({model, {}, {}});
+  return estimate_seed_ranking(sampler, {}, picks, {tolerance, random_seed});
 }
 
 TEST(Reach, MatchesEnumeration) {
@@ -69,7 +67,7 @@ TEST(Reach, MatchesEnumeration) {
   for (uint64_t seed = 0; seed < 30; ++seed) {
     const Model model = random_model(seed, diffusion_of(seed));
     const Vec<NodeId> seeds{1, 4};
-    const Vec<uint32_t> counts = count_reach(*WeightedGraph::of(model, {0, 2}), seeds, kRuns, seed);
+    const Vec<uint32_t> counts = count_reach(*WeightedGraph::of({model, {0, 2}}), seeds, kRuns, seed);
     const std::vector<double> exact = exact_reach(model, seeds, {0, 2});
     for (NodeId node = 0; node < exact.size(); ++node) {
       const double deviation = std::sqrt(std::abs(exact[node] * (1 - exact[node])) / kRuns);
@@ -87,9 +85,9 @@ TEST(SetSampler, DrawsEachEdgeOfAHubAtItsWeight) {
       std::vector<TestEdge> edges;
       for (NodeId source = 1; source <= kSources; ++source)
         edges.push_back({source, 0, is_even ? scale : scale * (source % 4) / 3});
-      const Model model = make_model(kSources + 1, edges);
-      const WeightedGraph weighted(model.graph, kIc, is_even, [&](NodeId, Vec<double>& out) { out = model.base; });
-      SetSampler sampler(weighted, {});
+      const Model model = make_model(kSources + 1, edges, {.diffusion = kIc});
+      SetSampler sampler({model});
+      ASSERT_EQ(sampler.weighted().is_even(), is_even);
       std::vector<double> counts(kSources + 1);
       sampler.draw({sampler.roots(), static_cast<uint64_t>(kSets), {}, 1, 10}, [&](const SetSearch& search) {
         for (const NodeId node : search.members()) ++counts[node];
@@ -107,23 +105,21 @@ TEST(Ranking, MatchesEnumerationOnEveryRow) {
   for (uint64_t seed = 0; seed < 40; ++seed) {
     const Model model = random_model(seed, diffusion_of(seed));
     const Vec<double> values = seed % 4 < 2 ? Vec<double>() : random_numbers(seed, 7);
-    const auto weighted = WeightedGraph::of(model, {1});
-    SetSampler sampler(*weighted, values);
+    SetSampler sampler({model, {1}, values});
     Vec<NodeId> seeds = seed % 3 == 0 ? Vec<NodeId>{6} : Vec<NodeId>{};
     const Vec<NodeId> picks{3, 0, 5};
-    // The small cap makes the estimator turn to cascades.
-    const Ranking ranking = measure_ranking(sampler, {seeds, picks, 0.02, seed, seed % 5 == 0 ? 2e5 : 1e8});
+    const Vec<Estimate> ranking = estimate_seed_ranking(sampler, seeds, picks, {0.02, seed, seed % 5 == 0 ? 2e5 : 1e8});
     for (size_t rank = 1; rank <= picks.size(); ++rank) {
       seeds.push_back(picks[rank - 1]);
-      const auto& [gain, spread, error] = ranking.rows[rank];
-      EXPECT_GE(gain, 0);
+      const auto& [spread, error, capped] = ranking[rank];
+      EXPECT_GE(spread, ranking[rank - 1].spread);
       EXPECT_NEAR(spread, exact_value(model, seeds, {1}, values), 2.2 * error + 1e-5) << seed;
     }
     double own = 0;
-    for (const NodeId node : seeds) own += value_of(values, node);
-    const auto& last = ranking.rows.back();
-    EXPECT_FALSE(ranking.capped) << seed;
-    EXPECT_LE(last.error, std::max(0.02 * (last.spread - own), 0.01)) << seed;
+    for (const NodeId node : seeds) own += Scenario{model, {}, values}.value(node);
+    const auto& last = ranking.back();
+    EXPECT_FALSE(last.capped) << seed;
+    EXPECT_LE(last.error, std::max(0.02 * (last.spread - own), negligible_error(sampler.scenario()))) << seed;
   }
 }
 
@@ -135,7 +131,7 @@ TEST(Ranking, SeesARareLargeCascade) {
   const Model model = make_model(102 + kFans, edges, {WeightScheme::kGiven, kIc});
   int covered = 0;
   for (uint64_t seed = 0; seed < 20; ++seed) {
-    const Ranking::Row row = measure(model, {0}, 0.1, seed).rows.back();
+    const Estimate row = measure(model, {0}, 0.1, seed).back();
     covered += std::abs(row.spread - 151.005) <= row.error ? 1 : 0;
   }
   EXPECT_GE(covered, 17);
@@ -150,8 +146,7 @@ TEST(ChooseSeeds, MeetsItsGuaranteeAgainstTheExhaustiveOptimum) {
     const Vec<NodeId> candidates = nodes_from(1, model);
     const SeedRequest request{
         {seed % 5 == 0 ? 6 : 1 + seed % 3, candidates, costs, costs.empty() ? 0.0 : 3.0}, given, 0.01, seed};
-    const auto weighted = WeightedGraph::of(model, {2, 3});
-    SetSampler sampler(*weighted, values);
+    SetSampler sampler({model, {2, 3}, values});
     const ChosenSeeds chosen = choose_seeds(sampler, request);
 
     Vec<NodeId> seeds = given;
@@ -174,8 +169,7 @@ TEST(ChooseSeeds, MeetsItsGuaranteeAgainstTheExhaustiveOptimum) {
 TEST(Greedy, PicksWhatPlainGreedyPicksOnTheSameSample) {
   for (uint64_t seed = 0; seed < 4; ++seed) {
     const Model model = random_model(seed, diffusion_of(seed), 400, 2400);
-    const auto weighted = WeightedGraph::of(model, {});
-    SetSampler sampler(*weighted, {});
+    SetSampler sampler({model, {}, {}});
     SetSample sample(sampler, {}, seed);
     sample.grow_to(600);
     std::map<uint32_t, std::vector<NodeId>> sets;
@@ -209,7 +203,7 @@ TEST(ChooseSeeds, FindsEveryGiantComponent) {
   const Model model = make_model(3 * kSize + 100, edges, {WeightScheme::kGiven, kIc});
   const ChosenSeeds chosen = choose(model, 4);
   EXPECT_GE(chosen.guarantee, 0.622);
-  const Ranking::Row last = measure(model, chosen.nodes, 0.01).rows.back();
+  const Estimate last = measure(model, chosen.nodes, 0.01).back();
   EXPECT_NEAR(last.spread, 3 * kSize + 31, 2 * last.error + 1e-9);
 }
 
@@ -221,7 +215,7 @@ TEST(ChooseSeeds, TakesTheHeadOfAChainOfAMillionNodes) {
   const ChosenSeeds chosen = choose(model, 1);
   EXPECT_EQ(chosen.nodes, Vec<NodeId>{0});
   EXPECT_GE(chosen.guarantee, 0.622);
-  EXPECT_NEAR(measure(model, chosen.nodes, 0.05).rows.back().spread, kNodes, 1e-3);
+  EXPECT_NEAR(measure(model, chosen.nodes, 0.05).back().spread, kNodes, 1e-3);
 }
 
 TEST(ChooseSeeds, GivesTheSameAnswerOnAnyNumberOfThreads) {
@@ -229,7 +223,7 @@ TEST(ChooseSeeds, GivesTheSameAnswerOnAnyNumberOfThreads) {
   const auto answer = [&](unsigned threads) {
     host.threads = threads;
     const ChosenSeeds chosen = choose(model, 10);
-    const Ranking::Row last = measure(model, chosen.nodes, 0.02).rows.back();
+    const Estimate last = measure(model, chosen.nodes, 0.02).back();
     return std::tuple(chosen.nodes, chosen.guarantee, last.spread, last.error);
   };
   const auto on_three = answer(3);
@@ -248,7 +242,7 @@ TEST(Plan, FindsSeedsThatAreGoodOnlyWithTheRightFeature) {
     const Model model = make_model(20, edges, {WeightScheme::kGiven, diffusion}, 2, interests);
     const Vec<NodeId> candidates = nodes_from(0, model);
     const Message features{0, 1};
-    const Plan plan = choose_plan({model, {}, {{1, candidates}}, {}, features, 1, {}});
+    const Plan plan = choose_plan({{model}, {{1, candidates}}, features, 1, {}});
     EXPECT_EQ(plan.seeds, Vec<NodeId>{10});
     EXPECT_EQ(plan.features, Message{1});
   }

@@ -3,9 +3,9 @@
 #include <bit>
 #include <iostream>
 
-#include "core/selection/path_gains.h"
-#include "core/selection/sampled_gains.h"
-#include "core/selection/select_features.h"
+#include "core/choose/features/gains.h"
+#include "core/choose/features/select_features.h"
+#include "core/choose/simpath/path_gains.h"
 #include "tests/core/exact.h"
 
 namespace influence::tests {
@@ -25,36 +25,36 @@ Message with(Message message, FeatureId feature) {
 }
 
 // Every path written out.
-double plain_pruned_sum(const Campaign& campaign, const Message& message, double eta) {
-  const std::vector<double> weights = plain_weights(campaign.model, message);
-  const auto& out_edges = campaign.model.derived<OutEdges>();
+double plain_pruned_sum(const Scenario& scenario, const Message& message, double eta) {
+  const std::vector<double> weights = plain_weights(scenario.model, message);
+  const auto& out_edges = scenario.model.derived<OutEdges>();
   std::vector<std::pair<std::vector<NodeId>, double>> paths;
-  for (const NodeId seed : campaign.seeds) paths.push_back({{seed}, 1});
-  double sum = campaign.seed_value();
+  for (const NodeId seed : kSeeds) paths.push_back({{seed}, 1});
+  double sum = scenario.value(kSeeds);
   while (!paths.empty()) {
     const auto [path, probability] = paths.back();
     paths.pop_back();
     for (const auto [target, edge] : out_edges[path.back()]) {
-      if (std::ranges::count(path, target) + std::ranges::count(campaign.seeds, target) > 0) continue;
+      if (std::ranges::count(path, target) + std::ranges::count(kSeeds, target) > 0) continue;
       const double extended = probability * weights[edge];
-      sum += extended * campaign.value(target);
+      sum += extended * scenario.value(target);
       if (extended >= eta && extended > 0) paths.emplace_back(path, extended).first.push_back(target);
     }
   }
   return sum;
 }
 
-void expect_plain_greedy(const Campaign& campaign, size_t k, double eta) {
+void expect_plain_greedy(const Scenario& scenario, size_t k, double eta) {
   Message message{0};
-  Message others = features_from(1, campaign.model);
-  const PathRanking ranking = select_by_paths(campaign, message, others, k, eta);
+  Message others = features_from(1, scenario.model);
+  const PathRanking ranking = select_by_paths(scenario.with(message), kSeeds, others, k, eta);
   ASSERT_EQ(ranking.picks.size(), k);
   for (size_t rank = 0; rank < k; ++rank) {
-    const double before = plain_pruned_sum(campaign, message, eta);
-    ASSERT_NEAR(pruned_sum(campaign, message, eta), before, 1e-9);
-    const Vec<double> gains = pruned_gains(campaign, message, others, eta);
+    const double before = plain_pruned_sum(scenario, message, eta);
+    ASSERT_NEAR(pruned_sum(scenario.with(message), kSeeds, eta), before, 1e-9);
+    const Vec<double> gains = pruned_gains(scenario.with(message), kSeeds, others, eta);
     for (size_t index = 0; index < others.size(); ++index) {
-      ASSERT_NEAR(before + gains[index], plain_pruned_sum(campaign, with(message, others[index]), eta), 1e-9);
+      ASSERT_NEAR(before + gains[index], plain_pruned_sum(scenario, with(message, others[index]), eta), 1e-9);
     }
     const double best = std::ranges::max(gains);
     const auto winner = std::ranges::find_if(gains, [&](double gain) { return gain > best - 1e-11; });
@@ -70,7 +70,7 @@ TEST(SelectByPaths, EqualsThePlainGreedyOnTinyGraphs) {
   for (uint64_t seed = 0; seed < 300; ++seed) {
     SCOPED_TRACE(seed);
     const Model model = random_model(seed, Diffusion::kLinearThreshold, 8, 10 + seed % 20, 6);
-    expect_plain_greedy({model, kSeeds, seed % 5 == 0 ? values : Span<double>()}, 5,
+    expect_plain_greedy({model, {}, seed % 5 == 0 ? values : Span<double>()}, 5,
                         std::array{0.0, 0.0013, 0.071}[seed % 3]);
   }
 }
@@ -81,7 +81,7 @@ TEST(SelectByPaths, EqualsThePlainGreedyOnDenseGraphs) {
   for (uint64_t seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     const Model model = random_model(seed, Diffusion::kLinearThreshold, 40, 700, seed % 4 == 0 ? 300 : 8);
-    expect_plain_greedy({model, kSeeds}, 3, seed % 4 == 0 ? 0.0113 : 0.00213);
+    expect_plain_greedy({model}, 3, seed % 4 == 0 ? 0.0113 : 0.00213);
   }
   host.threads = 1;
 }
@@ -122,7 +122,7 @@ TEST_P(SelectFeatures, IsNeverWorseThanGreedyAndMostlyOptimal) {
   int optimal = 0;
   for (int seed = 0; seed < graphs; ++seed) {
     const Model model = random_model(seed, GetParam(), 6, 8, seed % 2 == 0 ? 6 : 13);
-    const Message picks = select_features({model, kSeeds}, {}, features_from(0, model), 3, {});
+    const Message picks = select_features({model, {}}, kSeeds, features_from(0, model), 3, {});
     const double spread = exact_spread(model, kSeeds, picks);
     EXPECT_GE(spread, plain_greedy(model, 3) - slack()) << seed;
     optimal += spread >= exhaustive_optimum(model, 3) - std::min(slack(), 0.005) ? 1 : 0;
@@ -143,9 +143,9 @@ TEST_P(SelectFeatures, FindsAPairThatGreedyMisses) {
     interests.emplace_back(decoy, decoy - 32);
   }
   const Model model = make_model(74, edges, {.diffusion = GetParam()}, 42, interests);
-  const Campaign campaign{model, kSeeds, values};
-  EXPECT_EQ(select_by_monte_carlo(campaign, {}, features_from(0, model), 2, {}), (Message{2, 3}));
-  Message picks = select_features(campaign, {}, features_from(0, model), 2, {});
+  const Scenario scenario{model, {}, values};
+  EXPECT_EQ(select_by_monte_carlo(scenario, kSeeds, features_from(0, model), 2, {}), (Message{2, 3}));
+  Message picks = select_features(scenario, kSeeds, features_from(0, model), 2, {});
   std::ranges::sort(picks);
   EXPECT_EQ(picks, (Message{0, 1}));
 }
@@ -153,18 +153,18 @@ TEST_P(SelectFeatures, FindsAPairThatGreedyMisses) {
 TEST(SelectFeaturesLt, StopsOnceEveryGainIsNegative) {
   // Feature 1 boosts a rival edge into node 2, which rescales the seed's edge.
   const Model model = make_model(5, {{0, 2, 0.9}, {3, 2, 0, 1}, {1, 4, 0.1, 0.5}}, {}, 2, {{4, 0}, {2, 1}});
-  EXPECT_EQ(select_features({model, kSeeds}, {}, features_from(0, model), 2, {}), Message{0});
+  EXPECT_EQ(select_features({model, {}}, kSeeds, features_from(0, model), 2, {}), Message{0});
 }
 
 TEST_P(SelectFeatures, GainsMatchEnumeration) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     const Model model = random_model(seed, GetParam(), 6, 10);
     const Message candidates = features_from(1, model);
-    const Vec<Gain> gains = estimate_gains({model, kSeeds}, {0}, candidates, {0.03, seed});
+    const Vec<Figure> gains = estimate_gains({model, {0}}, kSeeds, candidates, {0.03, seed});
     for (size_t index = 0; index < candidates.size(); ++index) {
       const double truth = exact_spread(model, kSeeds, {0, candidates[index]}) - exact_spread(model, kSeeds, {0});
-      EXPECT_NEAR(gains[index].gain, truth, 2.2 * *gains[index].error + slack() / 30) << seed;
-      EXPECT_LT(*gains[index].error, 0.05) << seed;
+      EXPECT_NEAR(gains[index].mean, truth, 2.2 * gains[index].error() + slack() / 30) << seed;
+      EXPECT_LT(gains[index].error(), 0.05) << seed;
     }
   }
 }
@@ -179,11 +179,11 @@ TEST_P(SelectFeatures, GainsCoverEveryFeature) {
     interests.emplace_back(leaf + 2, leaf);
   }
   const Model model = make_model(kLeaves + 2, edges, {.diffusion = GetParam()}, kLeaves, interests);
-  const Vec<Gain> gains = estimate_gains({model, kSeeds}, {}, features_from(0, model), {});
+  const Vec<Figure> gains = estimate_gains({model, {}}, kSeeds, features_from(0, model), {});
   double total = 0;
   for (uint32_t leaf = 0; leaf < kLeaves; ++leaf) {
-    EXPECT_NEAR(gains[leaf].gain, 0.002 * leaf, 3 * gains[leaf].error.value_or(0) + 1e-6) << leaf;
-    total += gains[leaf].gain;
+    EXPECT_NEAR(gains[leaf].mean, 0.002 * leaf, 3 * gains[leaf].error() + 1e-6) << leaf;
+    total += gains[leaf].mean;
   }
   // Unlike the margins above, this one does not widen with the reported errors.
   EXPECT_NEAR(total / (0.002 * kLeaves * (kLeaves - 1) / 2), 1, 0.03);

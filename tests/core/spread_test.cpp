@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "core/spread/estimate.h"
+#include "core/estimate/spread.h"
 #include "tests/core/exact.h"
 
 namespace influence::tests {
@@ -24,7 +24,7 @@ TEST_P(Spread, MatchesEnumerationAndMeetsTheTolerance) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
     const Model model = random_model(seed, GetParam());
-    const Estimate estimate = estimate_spread({model, kFirstTwo}, {1, 3}, {0.01, seed});
+    const Estimate estimate = estimate_spread({model, {1, 3}}, kFirstTwo, {0.01, seed});
     expect_near(estimate, exact_spread(model, kFirstTwo, {1, 3}));
     EXPECT_LE(estimate.error, std::max(0.01, 0.01 * (estimate.spread - 2)));
   }
@@ -35,7 +35,7 @@ TEST_P(Spread, WeighsNodesByTheirValues) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     const Model model = random_model(seed, GetParam());
     const std::vector<double> reach = exact_reach(model, kFirst, {2});
-    const Estimate estimate = estimate_spread({model, kFirst, values}, {2}, {0.02, 0});
+    const Estimate estimate = estimate_spread({model, {2}, values}, kFirst, {0.02, 0});
     EXPECT_NEAR(estimate.spread, std::inner_product(reach.begin(), reach.end(), values.begin(), 0.0),
                 2.2 * estimate.error + 0.01)
         << seed;
@@ -50,8 +50,8 @@ TEST_P(Spread, RankingsAndDraftsMatchEnumeration) {
     std::iota(picks.begin(), picks.end(), 1);
     Vec<Message> prefixes{{0}};
     for (const FeatureId pick : picks) prefixes.emplace_back(Message(prefixes.back())).push_back(pick);
-    const Vec<Estimate> ranking = estimate_ranking({model, kFirst}, {0}, picks, {0.02, seed});
-    const Vec<Estimate> drafts = estimate_messages({model, kFirst}, prefixes, {0.02, seed});
+    const Vec<Estimate> ranking = estimate_feature_ranking({model, {0}}, kFirst, picks, {0.02, seed});
+    const Vec<Estimate> drafts = estimate_messages({model}, kFirst, prefixes, {0.02, seed});
     ASSERT_EQ(ranking.size(), prefixes.size());
     EXPECT_FALSE(ranking.back().capped);
     for (size_t rank = 0; rank < prefixes.size(); ++rank) {
@@ -88,11 +88,11 @@ double simulated_spread(const Model& model, const Vec<NodeId>& seeds, const Mess
 TEST_P(Spread, IntervalCoversTheTruthNineteenTimesInTwenty) {
   constexpr int kTrials = 300;
   const Model model = random_model(3, GetParam(), 60, 300);
-  const double truth = estimate_spread({model, kFirstTwo}, {0}, {0.002, 1000}).spread;
+  const double truth = estimate_spread({model, {0}}, kFirstTwo, {0.002, 1000}).spread;
   EXPECT_NEAR(truth, simulated_spread(model, kFirstTwo, {0}, 40'000), 0.015 * truth);
   int covered = 0;
   for (uint64_t seed = 0; seed < kTrials; ++seed) {
-    const Estimate estimate = estimate_spread({model, kFirstTwo}, {0}, {0.05, seed});
+    const Estimate estimate = estimate_spread({model, {0}}, kFirstTwo, {0.05, seed});
     covered += std::abs(estimate.spread - truth) <= estimate.error ? 1 : 0;
   }
   EXPECT_NEAR(covered, 0.95 * kTrials, 0.04 * kTrials);
@@ -114,7 +114,7 @@ TEST_P(Spread, FindsARareHugeCascade) {
   for (const auto& [hops, is_chain] : {std::pair{1U, false}, {1U, true}, {2U, false}, {8U, false}}) {
     double truth = 51 + 1e-4 * kSize;
     for (uint32_t hop = 1; hop <= hops; ++hop) truth += std::pow(1e-4, 1.0 * hop / hops);
-    const Estimate estimate = estimate_spread({rare_giant(given(), hops, kSize, is_chain), kFirst}, {}, {});
+    const Estimate estimate = estimate_spread({rare_giant(given(), hops, kSize, is_chain), {}}, kFirst, {});
     expect_near(estimate, truth);
     EXPECT_FALSE(estimate.capped);
   }
@@ -130,14 +130,14 @@ TEST(SpreadIc, StaysUnbiasedWhenCascadesTakeOff) {
     }
     const Model model = make_model(kNodes, edges, {.diffusion = Diffusion::kIndependentCascade});
     const double truth = 1 + link * simulated_spread(model, {1}, {}, 10'000);
-    const Estimate estimate = estimate_spread({model, kFirst}, {}, {});
+    const Estimate estimate = estimate_spread({model, {}}, kFirst, {});
     EXPECT_NEAR(estimate.spread, truth, 2 * estimate.error + 0.01 * truth);
   }
 }
 
 TEST_P(Spread, IsExactWhereNothingIsLeftToChance) {
   const Model model = make_model(4, {{0, 1, 1}, {1, 2, 1}, {1, 3, 0}}, given());
-  const Estimate estimate = estimate_spread({model, kFirst}, {}, {});
+  const Estimate estimate = estimate_spread({model, {}}, kFirst, {});
   EXPECT_EQ(estimate.spread, 3);
   EXPECT_EQ(estimate.error, 0);
   EXPECT_EQ(estimate_spread({model, {}}, {}, {}).spread, 0);
@@ -146,9 +146,9 @@ TEST_P(Spread, IsExactWhereNothingIsLeftToChance) {
 TEST_P(Spread, DoesNotDependOnTheThreadCount) {
   const Model model = random_model(5, GetParam(), 80, 500);
   const Message picks{0, 1, 2};
-  const Estimate alone = estimate_ranking({model, kFirst}, {}, picks, {}).back();
+  const Estimate alone = estimate_feature_ranking({model, {}}, kFirst, picks, {}).back();
   host.threads = 3;
-  const Estimate together = estimate_ranking({model, kFirst}, {}, picks, {}).back();
+  const Estimate together = estimate_feature_ranking({model, {}}, kFirst, picks, {}).back();
   host.threads = 1;
   EXPECT_EQ(alone.spread, together.spread);
   EXPECT_EQ(alone.error, together.error);

@@ -28,7 +28,7 @@ inline Model make_model(uint32_t nodes, const std::vector<TestEdge>& edges, cons
   return define_model(std::move(builder).build(), options);
 }
 
-// Has cycles, weights of 0 and 1, in-weights above 1, and uneven strengths or the sigmoid link.
+// Has cycles, weights of 0 and 1, in-weights above 1, and uneven strengths, general effects or the sigmoid link.
 inline Model random_model(uint64_t seed, Diffusion diffusion, uint32_t nodes = 7, uint32_t edge_count = 12,
                           uint32_t features = 5) {
   Random random(seed);
@@ -56,6 +56,10 @@ inline Model random_model(uint64_t seed, Diffusion diffusion, uint32_t nodes = 7
   if (!sigmoid && random.below(2) == 0) {
     for (double& strength : model.strength) strength = 0.2 + 2 * random.uniform();
   }
+  if (!sigmoid && random.below(3) == 0) {
+    for (FeatureId feature = 0; feature < features; ++feature)
+      model.effect.push_back(random.below(3) == 0 ? 0 : random.uniform() - 0.5);
+  }
   return model;
 }
 
@@ -63,6 +67,12 @@ inline Model random_model(uint64_t seed, Diffusion diffusion, uint32_t nodes = 7
 inline std::vector<double> plain_weights(const Model& model, const Message& message) {
   const auto logit = [](double p) { return std::log(p / (1 - p)); };
   const Lists<NodeId>& sources = model.graph.sources;
+  double rise = 1;
+  double fall = 1;
+  for (const FeatureId feature : model.effect.empty() ? Message() : message) {
+    rise += std::max(model.effect[feature], 0.0);
+    fall *= std::exp(std::min(model.effect[feature], 0.0));
+  }
   std::vector<double> weights(model.graph.edge_count());
   for (NodeId node = 0; node < sources.count(); ++node) {
     double h = 0;
@@ -72,7 +82,7 @@ inline std::vector<double> plain_weights(const Model& model, const Message& mess
     for (EdgeId edge = sources.begin(node); edge < sources.end(node); ++edge) {
       if (model.link == Link::kLinear) {
         const double base = model.base.empty() ? 1.0 / sources.length(node) : model.base[edge];
-        weights[edge] = std::min(1.0, base + (model.boost.empty() ? 0 : model.boost[edge] * h));
+        weights[edge] = std::min(1.0, rise * fall * (base + (model.boost.empty() ? 0 : model.boost[edge] * h)));
       } else {
         const double x = model.base.empty() ? model.sigmoid_share : model.base[edge];
         const double full = model.full_match_factor * x;

@@ -18,7 +18,7 @@ TEST(Weights, MatchTheDefinition) {
   }
 }
 
-TEST(Weights, AtMostBoundsEveryMatchInItsRange) {
+TEST(Weights, AtMostBoundsEveryMatchAndAppealInItsRange) {
   for (uint64_t seed = 0; seed < 200; ++seed) {
     const Model model = random_model(seed, Diffusion::kLinearThreshold);
     const auto& weights = model.derived<Weights>();
@@ -26,7 +26,11 @@ TEST(Weights, AtMostBoundsEveryMatchInItsRange) {
       const double high = model.interests.length(node);
       for (EdgeId edge = model.graph.sources.begin(node); edge < model.graph.sources.end(node); ++edge) {
         for (const double part : {0.25, 0.4, 0.7, 1.0}) {
-          ASSERT_LE(weights.into(node, part * high)(edge), weights.at_most(node, high / 4, high)(edge) + 1e-12) << seed;
+          for (const double appeal : model.link == Link::kLinear ? std::vector{0.3, 1.0, 2.2, 4.0} : std::vector{1.0}) {
+            ASSERT_LE(weights.into(node, part * high, appeal)(edge),
+                      weights.at_most(node, {high / 4, high}, {0.3, 4})(edge) + 1e-12)
+                << seed;
+          }
         }
       }
     }

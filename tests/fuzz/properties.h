@@ -68,7 +68,9 @@ inline Chunks tamper(const Chunks& chunks, std::string_view edits) {
   ArchiveWriter writer;
   for (const auto& [name, bytes] : arrays) writer.add(name, bytes);
   Chunks tampered;
-  writer.write([&](std::string_view chunk) { tampered.emplace_back(chunk); });
+  ArchiveHeader header{};
+  std::memcpy(&header, chunks[0].data(), sizeof header);
+  writer.write(header.version, [&](std::string_view chunk) { tampered.emplace_back(chunk); });
   return tampered;
 }
 

@@ -80,7 +80,7 @@ SELECT set_eq($$SELECT step, node, parent FROM influence_simulate('a', model => 
   $$VALUES (0::bigint, 'a', NULL), (1, 'b', 'a'), (2, 'c', 'b'), (3, 'd', 'c')$$, 'who, when and by whom');
 SELECT set_eq($$SELECT node, count(*) / 64::float8 FROM influence_simulate('a', model => 'cycle', runs => 64, random_seed => 3) GROUP BY 1$$,
   $$SELECT node, probability FROM influence_reach('a', model => 'cycle', runs => 64, random_seed => 3)$$, 'both see the same worlds');
-SELECT results_eq($$SELECT * FROM influence_simulate('x', on_unknown => 'ignore')$$, $$VALUES (1::bigint, 0::bigint, 'x', NULL)$$,
+SELECT results_eq($$SELECT * FROM influence_simulate('x', on_unknown => 'ignore')$$, $$VALUES (1::bigint, 0::bigint, 'x', NULL, NULL::interval)$$,
   'an unknown seed reaches itself');
 SELECT is_empty($$SELECT * FROM influence_reach('{}')$$, 'no seeds reach nobody');
 SELECT fails('SELECT influence_reach(NULL)', '22004', 'seeds');

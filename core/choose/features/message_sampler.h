@@ -1,0 +1,55 @@
+// Samples messages near a changing one, from fixed seeds, and keeps what their samples can share.
+#pragma once
+
+#include "core/base/random.h"
+#include "core/choose/features/screen.h"
+#include "core/estimate/spread.h"
+
+namespace influence {
+
+// The work that choosing or measuring features may take, as a smaller tolerance asks for more.
+double feature_budget(const Precision& precision);
+
+class MessageSampler {
+ public:
+  // `step_budget` is the work that is planned for each change of the message. The arguments must outlive this.
+  MessageSampler(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, const Precision& precision,
+                 double step_budget);
+
+  // Makes ready for the messages that so many additions and removals make of this one. `to_come` more additions may
+  // follow.
+  void centre_on(const Message& message, size_t added, size_t dropped, size_t to_come);
+
+  // For the message at the centre.
+  Vec<Prospect> prospects();
+
+  // Lane 0 is the message at the centre, and up to kMostLanes - 1 others follow.
+  Samples sample(Span<Message> others, double work);
+
+  const Message& centre() const { return centre_; }
+  const Guide& guide() const { return guide_; }
+  // What the sample behind the latest prospects may have missed.
+  double unseen() const { return unseen_; }
+  // Whether the call's whole budget is spent, which only huge cascades bring about.
+  bool is_spent() const { return work_ > precision_.budget; }
+
+ private:
+  const Scenario& scenario_;
+  Span<NodeId> seeds_;
+  Span<FeatureId> candidates_;
+  Precision precision_;
+  double step_budget_;
+  Random random_;
+  Screen screen_;
+  double work_ = 0, unseen_ = 0;
+
+  Message centre_;
+  Guide guide_;
+  // The guide serves this many changes of the message that it was fitted to.
+  Message fitted_to_;
+  size_t fitted_added_ = 0, fitted_dropped_ = 0;
+  Tuning centre_tuning_, lanes_tuning_;
+  double screen_work_ = kItemsPerTask;
+};
+
+}  // namespace influence

@@ -1,0 +1,76 @@
+// A quick look at every feature at once. It says which to sample first, and which cannot win.
+//
+// A feature's gain is to first order the sum, over the edges into its audience, of the source's chance to act, times
+// the rise in the weight, times what the target then leads to. The chances come from a forward sample, so they take in
+// rare routes. With the targets' potentials in place of what they likely lead to, the sum is an upper bound.
+#pragma once
+
+#include "core/estimate/lane_sampler.h"
+
+namespace influence {
+
+// What adding a feature gains or, if it is in the message, what dropping it loses.
+struct Prospect {
+  double likely = 0;
+  double most = 0;  // as far as the sample goes
+};
+
+class Screen {
+ public:
+  Screen(const Scenario& scenario, Span<NodeId> seeds);
+
+  // By feature. `visits` sample the message's cascades, and `guide` is valid for it with any one feature more.
+  Vec<Prospect> score(const Message& message, Span<Visit> visits, const Guide& guide);
+
+ private:
+  struct Slot {
+    NodeId id;
+    uint32_t index;
+  };
+  // The weights into a node now, with a feature more, and with one less.
+  struct Levels {
+    Weights::Into now, more, less;
+    double match = -1;
+  };
+  struct Arc {
+    uint32_t target;
+    float weight;
+  };
+  struct Node {
+    NodeId id;
+    float uniform_weight = 0;  // negative where the edge makes a difference
+    float potential = 0;
+    float chance = 0;
+    float worth = 0;  // of what it leads to; in units of the guide
+    bool is_expanded = false;
+  };
+
+  uint32_t index_of(NodeId id);
+  void expand(uint32_t node);
+  void weigh(double appeal, const Guide& guide);
+  void sweep_worth(double unit);
+  Vec<Prospect> add_up(const Appeal& appeal, double unit);
+  // Under IC, more weight into a node helps only while it is not yet active, and the source's own try is no reason to
+  // think so.
+  float still_open(const Node& source, const Arc& arc) const;
+
+  const Scenario& scenario_;
+  size_t seed_count_;
+  const Weights& weights_;
+  const OutEdges& out_edges_;
+  double usual_strength_ = 1;
+  double appeal_ = 0;
+  Vec<uint8_t> in_message_;
+  LazyNodes<Slot> slots_;
+
+  // By index. The seeds come first.
+  Vec<Node> nodes_;
+  Vec<Levels> levels_;
+
+  // The nodes that a sample has visited, and their out-edges.
+  Vec<uint32_t> expanded_;
+  Lists<Arc> arcs_;
+  Vec<EdgeId> edge_of_arc_;
+};
+
+}  // namespace influence

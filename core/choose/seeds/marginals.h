@@ -1,0 +1,69 @@
+// The candidates in order of marginal gain per price, on a sample, as seeds are taken one by one.
+//
+// Gains only fall, so they are recomputed lazily. Only a shortlist of the best candidates is indexed; it is drawn up
+// again, twice as long, when its gains fall below that of the best candidate left out.
+#pragma once
+
+#include "core/choose/seeds/set_sample.h"
+
+namespace influence {
+
+struct Offer {
+  double score;  // gain per price
+  double gain;
+  NodeId node;
+  float tie_breaker = 0;
+  uint32_t slot = 0;   // in the shortlist
+  uint32_t as_of = 0;  // the number of seeds taken when the gain was computed
+
+  // Full ties go to the smaller id.
+  bool operator<(const Offer& other) const {
+    return std::tie(score, tie_breaker, other.node) < std::tie(other.score, other.tie_breaker, node);
+  }
+};
+
+// Counts members by node on each thread. It is kept between uses because it is as large as the graph.
+using MemberCounts = PerWorker<Vec<uint32_t>>;
+
+class Marginals {
+ public:
+  // The sample's settled nodes are no candidates. `prices` are positive and by node, or empty if each is 1.
+  // The shortlist starts out long enough for `picks`.
+  Marginals(const SetSample& sample, Span<NodeId> candidates, Span<double> prices, size_t picks, MemberCounts& counts);
+
+  // The best offers, in order, until their prices add up to `capacity`. Valid until the next call.
+  Span<Offer> best(double capacity);
+  // These two remove the best offer, and the first marks its sets as covered.
+  void take_best();
+  void skip_best();
+  // Leaves the candidates for which `is_out` holds off future shortlists.
+  void exclude(std::function<bool(NodeId)> is_out) { is_out_ = std::move(is_out); }
+
+ private:
+  Offer offer(NodeId node, uint32_t sets) const;
+  bool collect(double capacity);
+  Offer pop();
+  void push(const Offer& offer);
+  void count_members();
+  void draw_up_shortlist();
+  void index_shortlist();
+
+  const SetSample& sample_;
+  Span<NodeId> candidates_;
+  Span<double> prices_;
+  MemberCounts& counts_;
+  Span<float> tie_breakers_;
+  double unit_;
+  size_t shortlist_size_;
+  std::function<bool(NodeId)> is_out_;
+
+  Vec<bool> is_gone_;  // by node
+  SetFlags covered_;
+  uint32_t taken_ = 0;
+  Vec<Offer> heap_, best_;
+  std::optional<Offer> best_left_out_;
+  // For each share of the blocks and each slot, the sets that hold its node. Built when a seed is first taken.
+  Vec<Lists<uint32_t>> sets_of_;
+};
+
+}  // namespace influence

@@ -1,0 +1,196 @@
+#include "core/choose/simpath/path_graph.h"
+
+#include <bit>
+#include <utility>
+
+#include "core/base/sort.h"
+
+namespace influence {
+namespace {
+
+double most_gained_by(const PathEdge& edge) { return std::max(0.0, edge.raised - edge.weight) * edge.target->value; }
+
+}  // namespace
+
+PathGraph::PathGraph(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t picks,
+                     double appeal)
+    : scenario_(scenario),
+      seeds_(seeds),
+      weights_(scenario.model.derived<Weights>()),
+      out_edges_(scenario.model.derived<OutEdges>()),
+      roles_(scenario.model.features.size()),
+      picks_(picks),
+      appeal_(appeal),
+      has_equal_strengths_(std::ranges::adjacent_find(scenario.model.strength, std::not_equal_to()) ==
+                           scenario.model.strength.end()),
+      sketches_suffice_(has_equal_strengths_ && roles_.size() <= Sketch::kBits),
+      nodes_(scenario.model) {
+  for (const FeatureId feature : candidates) roles_[feature] = Role::kCandidate;
+  for (const FeatureId feature : scenario.message) roles_[feature] = Role::kInMessage;
+}
+
+PathNode& PathGraph::node(NodeId id) {
+  return nodes_.get(id, [this](PathNode& node) { describe(node); });
+}
+
+void PathGraph::describe(PathNode& node) {
+  const Model& model = scenario_.model;
+  const Span<FeatureId> interests = weights_.responds(node.id) ? model.interests[node.id] : Span<FeatureId>();
+  Arena& cold = cold_arenas_.local();
+  PathWeights& weights = *(node.weights = cold.make<PathWeights>());
+  auto* open = nodes_.arena().make<FeatureId>(interests.size());
+  size_t count = 0;
+  double strongest = 0;
+  double total = 0;
+  for (const FeatureId feature : interests) {
+    if (roles_[feature] != Role::kCandidate) continue;
+    open[count++] = feature;
+    total += model.strength[feature];
+    strongest = std::max(strongest, model.strength[feature]);
+  }
+  weights.match = match_of(model, interests, [&](FeatureId feature) { return roles_[feature] == Role::kInMessage; });
+  node.interests = {open, count};
+  node.value = scenario_.value(node.id);
+  if (!has_equal_strengths_) {
+    weights.with_interest = cold.make<Weights::Into>(count);
+    weights.gained_with_interest = cold.make<double>(count);
+    std::fill_n(weights.gained_with_interest, count, 0);
+  }
+  const double most_added = std::min(total, strongest * static_cast<double>(picks_));
+  weights.ceiling = at_most(node, weights.match, weights.match + most_added);
+  reweigh(node);
+}
+
+void PathGraph::reweigh(PathNode& node) const {
+  PathWeights& weights = *node.weights;
+  node.features = {};
+  double strongest = 0;
+  for (size_t interest = 0; interest < node.interests.size(); ++interest) {
+    const double strength = scenario_.model.strength[node.interests[interest]];
+    node.features.add(node.interests[interest]);
+    strongest = std::max(strongest, strength);
+    if (!has_equal_strengths_)
+      weights.with_interest[interest] = at_most(node, weights.match + strength, weights.match + strength);
+  }
+  weights.now = at_most(node, weights.match, weights.match);
+  weights.raised = at_most(node, weights.match + (has_equal_strengths_ ? strongest : 0), weights.match + strongest);
+}
+
+double PathGraph::most_gained(const PathRow& row) {
+  Vec<double>& by_feature = gains_by_feature_.local(roles_.size());
+  size_t touched = 0;
+  for (const PathEdge& edge : row.edges) {
+    const double gained = most_gained_by(edge);
+    for (const FeatureId feature : edge.target->interests) by_feature[feature] += gained;
+    touched += edge.target->interests.size();
+  }
+  double most = 0;
+  if (touched > by_feature.size()) {
+    for (double& gained : by_feature) most = std::max(most, std::exchange(gained, 0));
+    return most;
+  }
+  for (const PathEdge& edge : row.edges) {
+    for (const FeatureId feature : edge.target->interests) most = std::max(most, std::exchange(by_feature[feature], 0));
+  }
+  return most;
+}
+
+// The bound grows by all that any one feature's gain can have grown by.
+void PathGraph::update_row(PathRow& row) {
+  Sketch features;
+  double total = 0;
+  double all_gained = 0;
+  for (PathEdge& edge : row.edges) {
+    const PathNode& target = *edge.target;
+    if (target.has_changed) {
+      const double before = most_gained_by(edge);
+      edge.weight = target.weights->now(edge.id);
+      edge.raised = target.weights->raised(edge.id);
+      row.most_gained += std::max(0.0, most_gained_by(edge) - before);
+    }
+    features |= target.features;
+    total += edge.weight * target.value;
+    all_gained += most_gained_by(edge);
+  }
+  row.features = features;
+  row.total = total;
+  row.most_gained = std::min(row.most_gained, all_gained);
+}
+
+PathRow& PathGraph::make_row(PathNode& source) {
+  const Span<OutEdge> out_edges = out_edges_[source.id];
+  auto* row = nodes_.arena().make<PathRow>();
+  auto* edges = nodes_.arena().make<PathEdge>(out_edges.size());
+  row->place = cold_arenas_.local().make<uint32_t>(out_edges.size());
+  row->blocked_mass = cold_arenas_.local().make<uint64_t>(out_edges.size());
+
+  // Positive floats sort like their bits. The keys borrow the space of the blocked masses.
+  const std::span keys(row->blocked_mass, out_edges.size());
+  size_t count = 0;
+  auto seed = seeds_.begin();
+  for (uint32_t position = 0; position < out_edges.size(); ++position) {
+    const auto [target, id] = out_edges[position];
+    seed = std::lower_bound(seed, seeds_.end(), target);
+    row->place[position] = UINT32_MAX;
+    if (seed != seeds_.end() && *seed == target) continue;
+    const double ceiling = node(target).weights->ceiling(id);
+    if (ceiling == 0) continue;
+    const float rounded_up = std::max(static_cast<float>(ceiling * (1 + 1e-6)), std::numeric_limits<float>::min());
+    keys[count++] =
+        uint64_t{~std::bit_cast<uint32_t>(out_edges_.length(target) == 0 ? 0.0F : rounded_up)} << 32 | position;
+  }
+  sort_cancellably(keys.first(count));
+  size_t interests = 0;
+  for (uint32_t place = 0; place < count; ++place) {
+    const auto position = static_cast<uint32_t>(keys[place]);
+    const auto [id, edge] = out_edges[position];
+    PathNode& target = node(id);
+    const auto ceiling = std::bit_cast<float>(~static_cast<uint32_t>(keys[place] >> 32));
+    edges[place] = {target.weights->now(edge), target.weights->raised(edge), &target, edge, ceiling};
+    row->place[position] = place;
+    interests += target.interests.size();
+    row->targets.add(id);
+    row->features |= target.features;
+    row->total += edges[place].weight * target.value;
+    row->ceiling = std::max(row->ceiling, ceiling);
+  }
+  std::ranges::fill(keys, 0);
+  row->edges = {edges, count};
+  row->is_costly = std::max(count, interests / 2) > kShortRow;
+  if (row->is_costly) row->most_gained = most_gained(*row);
+
+  PathRow* first = nullptr;
+  return source.row.compare_exchange_strong(first, row) ? *row : *first;
+}
+
+const PathEdge* PathGraph::find_edge(const PathNode& source, const PathRow& row, NodeId target) const {
+  const Span<OutEdge> out_edges = out_edges_[source.id];
+  const auto found = std::ranges::lower_bound(out_edges, target, {}, &OutEdge::target);
+  if (found == out_edges.end() || found->target != target) return nullptr;
+  const uint32_t place = row.place[found - out_edges.begin()];
+  return place == UINT32_MAX ? nullptr : &row.edges[place];
+}
+
+void PathGraph::add_feature(FeatureId feature) {
+  constexpr size_t kNodesPerTask = 512;
+  roles_[feature] = Role::kInMessage;
+  const Span<PathNode*> all = nodes();
+  parallel_ranges(all.size(), kNodesPerTask, [&](size_t begin, size_t end) {
+    for (PathNode* node : all.subspan(begin, end - begin)) {
+      node->has_changed = node->features.may_have(feature) && std::ranges::binary_search(node->interests, feature);
+      if (!node->has_changed) continue;
+      node->interests = {node->interests.begin(), std::remove(node->interests.begin(), node->interests.end(), feature)};
+      node->weights->match += scenario_.model.strength[feature];
+      reweigh(*node);
+    }
+  });
+  parallel_ranges(all.size(), kNodesPerTask, [&](size_t begin, size_t end) {
+    for (const PathNode* node : all.subspan(begin, end - begin)) {
+      PathRow* row = node->row.load(std::memory_order_relaxed);
+      checkpoint();
+      if (row != nullptr && row->features.may_have(feature)) update_row(*row);
+    }
+  });
+}
+
+}  // namespace influence

@@ -1,0 +1,100 @@
+// Cascades in worlds that can be visited again, for functions that list or replay what happens.
+//
+// A world decides which edges are live and how long each takes, and a node acts at its shortest delay from the seeds.
+// Under IC each edge has its own draw. Under LT the edges into a node share one draw and divide its range among them,
+// so that at most one is live: step by step, this has the distribution of the threshold process (Kempe, Kleinberg and
+// Tardos, 2003). A draw is a hash of the world's number, so a world takes no memory. Times are found by label
+// correcting.
+#pragma once
+
+#include "core/base/random.h"
+#include "core/diffusion/delay_table.h"
+#include "core/diffusion/weighted_graph.h"
+
+namespace influence {
+
+// The world of a run, which is the same for every function that simulates.
+inline uint64_t world_of_run(uint64_t random_seed, uint64_t run) { return substream(random_seed, 0, run); }
+
+// An out-edge, which is live if its draw is in [low, low + width).
+struct Arc {
+  NodeId target;
+  uint32_t low, width;
+};
+
+// For each source, its arcs by ascending target.
+class Arcs : public Lists<Arc> {
+ public:
+  explicit Arcs(const WeightedGraph& weighted);
+
+  template <bool kShareDraws>
+  static bool is_live(uint64_t world, size_t position, const Arc& arc) {
+    const uint64_t bits = QuickRandom::at(world, kShareDraws ? arc.target : position);
+    return static_cast<uint32_t>(bits >> (64 - kDrawBits)) - arc.low < arc.width;
+  }
+
+ private:
+  static constexpr int kDrawBits = 31;  // so that a weight of 1 fits
+};
+
+class Cascade {
+ public:
+  struct Activation {
+    NodeId node;
+    NodeId parent;  // the node itself for a seed
+  };
+
+  // Without `needs_times`, only who acts is right: not when, nor after whom.
+  explicit Cascade(const WeightedGraph& weighted, bool needs_times = false);
+
+  // Starts afresh in a world, which is any well-mixed number.
+  void enter(uint64_t world);
+  // Starts the clock again from these nodes. What was on its way to anyone before is lost.
+  void seed(Span<NodeId> nodes);
+  // Lets the nodes activated last try their edges. False if there were none.
+  bool step();
+  void finish();
+  // All of the above.
+  void run(uint64_t world, Span<NodeId> seeds);
+
+  // The seeds first, and then by steps, or by time if that is needed.
+  Span<Activation> active() const { return {order_.data(), size_}; }
+  // Microseconds since the seeds, for an active node. Empty if the model has no clock.
+  std::optional<double> time_of(NodeId node) const {
+    return delays_ ? std::optional<double>(arrivals_[node].time) : std::nullopt;
+  }
+  // Whether the arc at this position, out of an active node, is live and in time.
+  bool succeeds(NodeId source, uint32_t position) const;
+  // The nodes and edges visited in this world.
+  uint64_t work() const { return size_ + edges_tried_; }
+
+ private:
+  struct Arrival {
+    float time;
+    NodeId parent;
+  };
+
+  Span<Activation> try_edges(Span<Activation> sources);
+  float time_along(NodeId source, NodeId target) const {
+    return arrivals_[source].time + (*delays_)(QuickRandom::at(delay_seed_, uint64_t{source} << 32 | target));
+  }
+  void arrive(Span<Activation> reached);
+  void arrive_in_time(Span<Activation> reached);
+
+  const Arcs& arcs_;
+  bool share_draws_, needs_times_;
+  Vec<uint8_t> is_active_;
+  Vec<Activation> order_, live_;
+  size_t size_ = 0;
+  size_t spent_ = 0;  // how many of the active nodes have tried their edges
+  uint64_t world_ = 0, delay_seed_ = 0;
+  uint64_t edges_tried_ = 0;
+
+  std::optional<DelayTable> delays_;
+  float deadline_;
+  Vec<Arrival> arrivals_;   // by node
+  Vec<Activation> sooner_;  // nodes whose time has improved
+  bool was_late_ = false;   // the deadline has stopped an edge
+};
+
+}  // namespace influence

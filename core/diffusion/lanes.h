@@ -1,0 +1,199 @@
+// Several launches side by side, each in a lane, so that one sample measures them all on common random numbers.
+#pragma once
+
+#include <array>
+#include <bit>
+
+#include "core/diffusion/lazy_nodes.h"
+#include "core/model/scenario.h"
+
+namespace influence {
+
+inline constexpr size_t kMostLanes = 16;
+
+using LaneMask = uint16_t;
+
+template <size_t Lanes>
+using LaneValues = std::array<double, Lanes>;
+
+// A message and who gets it first.
+struct Launch {
+  Message message;
+  Span<NodeId> seeds;
+};
+
+// Which lanes have each feature and each seed. Lanes past the last launch repeat it.
+class LaneSetup {
+ public:
+  struct Seed {
+    NodeId node;
+    LaneMask lanes;
+  };
+
+  LaneSetup(const Scenario& scenario, Span<Launch> launches);
+
+  const Scenario& scenario() const { return scenario_; }
+  Span<Seed> seeds() const { return seeds_; }
+  double appeal(size_t lane) const { return appeals_[lane]; }
+  LaneMask lanes_seeding(NodeId node) const {
+    const auto found = std::ranges::lower_bound(seeds_, node, {}, &Seed::node);
+    return found != seeds_.end() && found->node == node ? found->lanes : 0;
+  }
+
+  template <size_t Lanes>
+  LaneValues<Lanes> matches(NodeId node) const {
+    LaneValues<Lanes> matches{};
+    if (!has_features_) return matches;
+    const Span<FeatureId> interests = scenario_.model.interests[node];
+    // The features of some lanes only are added on the way.
+    const double shared = match_of(scenario_.model, interests, [&](FeatureId feature) {
+      const bool is_shared = lanes_with_[feature] == std::numeric_limits<LaneMask>::max();
+      for (unsigned lanes = is_shared || Lanes == 1 ? 0 : lanes_with_[feature]; lanes != 0; lanes &= lanes - 1) {
+        matches[std::countr_zero(lanes)] += scenario_.model.strength[feature];
+      }
+      return is_shared;
+    });
+    for (double& match : matches) match += shared;
+    return matches;
+  }
+
+ private:
+  const Scenario& scenario_;
+  Vec<LaneMask> lanes_with_;  // by feature
+  bool has_features_ = false;
+  Vec<Seed> seeds_;  // ascending
+  LaneValues<kMostLanes> appeals_{};
+};
+
+// The weights of the edges that a sample meets, in each lane.
+template <size_t Lanes>
+class LaneWeights {
+ public:
+  static constexpr auto kAllLanes = static_cast<LaneMask>((1U << Lanes) - 1);
+
+  // Lanes with the same match and appeal share a level.
+  struct Node {
+    NodeId id;
+    uint32_t index;
+    LaneMask seeded;
+    uint8_t level_count;
+    std::array<uint8_t, Lanes> level_of;
+    const LaneValues<Lanes>* uniform;  // set if there are several levels and the edge makes no difference
+    const Weights::Into* levels;
+  };
+
+  explicit LaneWeights(const LaneSetup& setup)
+      : setup_(setup), weights_(setup.scenario().model.derived<Weights>()), nodes_(setup.scenario().model) {}
+
+  const LaneSetup& setup() const { return setup_; }
+
+  const Node& node(NodeId id) {
+    return nodes_.get(id, [this](Node& node) { describe(node); });
+  }
+
+  void prefetch_node(NodeId id) const { nodes_.prefetch(id); }
+
+  // Overlaps the cache misses of describing those of the ids that are new, and of reading the others.
+  template <class Ids, class IdOf>
+  void prepare(const Ids& range, const IdOf& id_of) {
+    bool has_new = false;
+    for (const auto& element : range) {
+      const NodeId id = id_of(element);
+      if (nodes_.has(id)) {
+        __builtin_prefetch(&node(id));
+      } else {
+        has_new = true;
+        weights_.prefetch(id);
+      }
+    }
+    if (!has_new) return;
+    for (const auto& element : range) {
+      if (!nodes_.has(id_of(element))) __builtin_prefetch(setup_.scenario().model.interests[id_of(element)].data());
+    }
+  }
+
+  static void prefetch(const Node& target) {
+    const auto* first = target.uniform != nullptr ? reinterpret_cast<const char*>(target.uniform)
+                                                  : reinterpret_cast<const char*>(target.levels);
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + 64);
+  }
+
+  // 0 in the lanes where the target is a seed.
+  static LaneValues<Lanes> weights(const Node& target, EdgeId edge) {
+    if (Lanes > 1 && target.uniform != nullptr) return *target.uniform;
+    LaneValues<Lanes> by_lane;
+    if (Lanes == 1 || target.level_count == 1) {
+      by_lane.fill(target.levels[0](edge));
+      return by_lane;
+    }
+    LaneValues<Lanes> by_level;
+    for (size_t level = 0; level < target.level_count; ++level) by_level[level] = target.levels[level](edge);
+    for (size_t lane = 0; lane < Lanes; ++lane) by_lane[lane] = by_level[target.level_of[lane]];
+    return by_lane;
+  }
+
+ private:
+  void describe(Node& node) {
+    node.seeded = setup_.lanes_seeding(node.id) & kAllLanes;
+    const LaneValues<Lanes> matches = weights_.responds(node.id) ? setup_.matches<Lanes>(node.id) : LaneValues<Lanes>{};
+    std::array<std::pair<double, double>, Lanes> distinct;
+    uint8_t count = 0;
+    for (size_t lane = 0; lane < Lanes; ++lane) {
+      const auto key =
+          (node.seeded >> lane & 1) != 0 ? std::pair(0.0, -1.0) : std::pair(matches[lane], setup_.appeal(lane));
+      uint8_t level = 0;
+      while (level < count && distinct[level] != key) ++level;
+      if (level == count) distinct[count++] = key;
+      node.level_of[lane] = level;
+    }
+    Arena& arena = nodes_.arena();
+    auto* levels = arena.make<Weights::Into>(count);
+    bool is_uniform = true;
+    for (size_t level = 0; level < count; ++level) {
+      const auto [match, appeal] = distinct[level];
+      if (appeal >= 0) levels[level] = setup_.scenario().into(weights_, node.id, Range::at(match), Range::at(appeal));
+      is_uniform &= levels[level].is_uniform();
+    }
+    node.levels = levels;
+    node.level_count = count;
+    node.uniform = nullptr;
+    if (count > 1 && is_uniform) node.uniform = &(*arena.make<LaneValues<Lanes>>() = weights(node, 0));
+  }
+
+  const LaneSetup& setup_;
+  const Weights& weights_;
+  LazyNodes<Node> nodes_;
+};
+
+template <size_t Lanes>
+double largest(const LaneValues<Lanes>& values) {
+  if constexpr (Lanes == 1) {
+    return values[0];
+  } else {
+    LaneValues<Lanes / 2> halved;
+    for (size_t lane = 0; lane < Lanes / 2; ++lane) {
+      halved[lane] = values[lane] > values[lane + Lanes / 2] ? values[lane] : values[lane + Lanes / 2];
+    }
+    return largest(halved);
+  }
+}
+
+// A node that a draw reached in the first lane. A node's weights add up to an unbiased estimate of its chance to act.
+struct Visit {
+  NodeId node;
+  float weight;
+};
+
+// What one draw of a forward sampler found.
+struct Draw {
+  LaneValues<kMostLanes> beyond_seeds{};  // an unbiased estimate of the value reached
+  double control = 0;                     // a control variate, in potentials: its expectation is exactly 0
+  // In potentials: the most that any one chance event, had it gone the other way, could be expected to change the
+  // estimate. It is 0 if chance played no part.
+  double jump = 0;
+  uint64_t work = 0;  // edges and nodes visited
+  Vec<Visit>* visits = nullptr;
+};
+
+}  // namespace influence

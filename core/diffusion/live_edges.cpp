@@ -1,0 +1,102 @@
+#include "core/diffusion/live_edges.h"
+
+#include <cmath>
+
+namespace influence {
+namespace {
+
+class NodeDescriber {
+ public:
+  NodeDescriber(const WeightedGraph& weighted, LiveEdges& live)
+      : weighted_(weighted), live_(live), timely_share_(weighted.scenario().timely_share()) {}
+
+  void describe(NodeId target) {
+    const Lists<NodeId>& sources = weighted_.graph().sources;
+    LiveEdges::Node& node = live_.nodes[target];
+    node = {sources.begin(target), sources.length(target), 0, 0};
+    if (node.degree == 0) return;
+    const Weights::Into into = weighted_.into(target);
+    weights_.resize(weighted_.is_even() ? 1 : node.degree);
+    for (uint32_t index = 0; index < weights_.size(); ++index)
+      weights_[index] = timely_share_ * into(node.first + index);
+
+    const bool at_most_one = weighted_.scenario().is_threshold() || node.degree == 1;
+    rates_.resize(weights_.size());
+    std::ranges::transform(weights_, rates_.begin(),
+                           [&](double weight) { return at_most_one ? weight : rate(weight); });
+    const double total = weighted_.is_even() ? rates_[0] * node.degree : std::reduce(rates_.begin(), rates_.end());
+    if (total == 0) return;
+    if (!at_most_one && total > node.degree) return use_coins(node);
+
+    node.rate = at_most_one ? 0 : static_cast<float>(total);
+    node.any = static_cast<float>(at_most_one ? std::min(total, 1.0) : -std::expm1(-total));
+    if (node.rate > LiveEdges::kHighRate) node.any = 1;
+    if (!weighted_.is_even()) build_alias(sources[target], rates_, total, &live_.slots[node.first]);
+  }
+
+ private:
+  // Weights often repeat, and the logarithm is the dearest part of the table.
+  double rate(double weight) {
+    if (weight != last_weight_) last_rate_ = -std::log1p(-std::min(weight, 1.0));
+    last_weight_ = weight;
+    return last_rate_;
+  }
+
+  void use_coins(LiveEdges::Node& node) {
+    node.any = 1;
+    node.rate = weighted_.is_even() ? -static_cast<float>(weights_[0]) : -1;
+    if (weighted_.is_even()) return;
+    for (uint32_t index = 0; index < node.degree; ++index) {
+      live_.slots[node.first + index].threshold = to_threshold(weights_[index]);
+    }
+  }
+
+  const WeightedGraph& weighted_;
+  LiveEdges& live_;
+  double timely_share_;
+  Vec<double> weights_, rates_;
+  double last_weight_ = 0, last_rate_ = 0;
+};
+
+Vec<NodeId> every_node(size_t count) {
+  Vec<NodeId> nodes(count);
+  std::iota(nodes.begin(), nodes.end(), 0);
+  return nodes;
+}
+
+}  // namespace
+
+LiveEdges::LiveEdges(const WeightedGraph& weighted)
+    : sources(weighted.graph().sources.values),
+      nodes(weighted.node_count()),
+      slots(weighted.is_even() ? 0 : sources.size()) {
+  const Scenario& scenario = weighted.scenario();
+  if (scenario.has_deadline()) delays.emplace(scenario.model.delays, scenario.deadline, scenario.deadline);
+  parallel_ranges(nodes.size(), kItemsPerTask, [&](size_t begin, size_t end) {
+    NodeDescriber describer(weighted, *this);
+    for (size_t node = begin; node < end; ++node) {
+      checkpoint();
+      describer.describe(static_cast<NodeId>(node));
+    }
+  });
+}
+
+Roots::Roots(const LiveEdges& live, Span<double> values) : Roots(live, values, every_node(live.nodes.size())) {}
+
+Roots::Roots(const LiveEdges& live, Span<double> values, Span<NodeId> among) {
+  Vec<NodeId> nodes;
+  Vec<double> weights;
+  nodes.reserve(among.size());
+  weights.reserve(among.size());
+  for (const NodeId node : among) {
+    const double weight = (values.empty() ? 1 : values[node]) * live.nodes[node].any;
+    if (weight == 0) continue;
+    nodes.push_back(node);
+    weights.push_back(weight);
+    sampled_value += weight;
+  }
+  slots.resize(nodes.size());
+  build_alias(nodes, weights, sampled_value, slots.data());
+}
+
+}  // namespace influence

@@ -1,0 +1,257 @@
+#include "core/diffusion/set_search.h"
+
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "core/base/simd.h"
+
+namespace influence {
+namespace {
+
+// The Poisson variable whose upper tail is at `draw`, given the probabilities that it is zero and that it is not.
+size_t invert_poisson(double rate, double none, double any, double draw) {
+  size_t count = 0;
+  double term = none;
+  for (double tail = any; draw < tail && term > 1e-12; tail -= term) term *= rate / static_cast<double>(++count);
+  return count;
+}
+
+constexpr uint32_t kBusy = 8;  // stands for more than four picks
+
+// Compares each draw with the first tails of the number of picks. Goes on to the end of the last vector.
+INFLUENCE_CLONES void count_picks(SetSearch::Chunk& chunk, size_t count) {
+  for (size_t index = 0; index < (count + 7) / 8 * 8; ++index) {
+    const float rate = chunk.rate[index];
+    const float draw = chunk.draw[index];
+    const float any = chunk.any[index];
+    const float one = (1 - any) * rate;
+    const float two = one * rate * (1.0F / 2);
+    const float three = two * rate * (1.0F / 3);
+    const float four = three * rate * (1.0F / 4);
+    const float above_one = rate != 0 ? any - one : 0;
+    const float above_two = above_one - two;
+    const float above_three = above_two - three;
+    const uint32_t few = (draw < any) + (draw < above_one) + (draw < above_two) + (draw < above_three);
+    chunk.picks[index] = draw < above_three - four ? kBusy : few;
+  }
+}
+
+}  // namespace
+
+void SetSearch::stop_at(Span<NodeId> nodes) {
+  for (const NodeId node : stops_) lanes_of_[node] = 0;
+  stops_.assign(nodes.begin(), nodes.end());
+  for (const NodeId node : stops_) lanes_of_[node] = kStop;
+}
+
+void SetSearch::restart(uint64_t random_seed) {
+  random_ = Random(random_seed);
+  size_ = picked_ = 0;
+  stopped_.words.clear();
+  roots_.clear();
+}
+
+void SetSearch::draw_batch(Span<NodeId> roots) {
+  const size_t first_set = roots_.size();
+  roots_.insert(roots_.end(), roots.begin(), roots.end());
+  roots_.resize(first_set + 64);
+  batch_begin_ = size_;
+  lanes_ = roots.size();
+  stopped_lanes_ = 0;
+  std::ranges::copy(roots, found_.begin());
+  std::iota(found_sets_.begin(), found_sets_.begin() + lanes_, first_set);
+  add_found(lanes_);
+
+  live_.delays ? grow_in_time() : grow();
+  for (size_t entry = batch_begin_; entry < size_; ++entry) lanes_of_[members_[entry]] &= kStop;
+  stopped_.words.push_back(stopped_lanes_);
+}
+
+void SetSearch::grow() {
+  expand<true>(batch_begin_, lanes_);
+  for (size_t next = batch_begin_ + lanes_; next < size_ && !has_all_nodes();) {
+    const size_t count = std::min(kChunk, size_ - next);
+    expand<false>(next, count);
+    next += count;
+  }
+}
+
+void SetSearch::grow_in_time() {
+  const size_t first_set = sets_[batch_begin_];
+  QuickRandom random(random_());
+  for (Search& search : searches_) {
+    search.time = 0;
+    search.random_seed = random();
+    search.queue.clear();
+  }
+  waiting_lanes_ = 0;
+  expand<true>(batch_begin_, lanes_);
+  while ((waiting_lanes_ &= ~stopped_lanes_) != 0) {
+    size_t count = 0;
+    for (uint64_t lanes = waiting_lanes_; lanes != 0; lanes &= lanes - 1) {
+      const int lane = std::countr_zero(lanes);
+      Search& search = searches_[lane];
+      const uint64_t next = search.queue.front();
+      std::ranges::pop_heap(search.queue, std::greater());
+      search.queue.pop_back();
+      waiting_lanes_ ^= static_cast<uint64_t>(search.queue.empty()) << lane;
+      search.time = std::bit_cast<float>(static_cast<uint32_t>(next >> 32));
+      search.random_seed = random();
+      found_[count] = static_cast<NodeId>(next);
+      found_sets_[count++] = static_cast<SetNumber>(first_set + lane);
+    }
+    const size_t begin = size_;
+    add_found(count);
+    expand<false>(begin, size_ - begin);
+  }
+}
+
+void SetSearch::queue_found(size_t count) {
+  // In two passes, so that the one with the branches sees only what is in time.
+  std::array<uint64_t, kMaxPicks> entries;
+  size_t timely = 0;
+  for (size_t index = 0; index < count; ++index) {
+    const size_t lane = found_sets_[index] % 64;
+    const NodeId node = found_[index];
+    const float time = searches_[lane].time + (*live_.delays)(QuickRandom::at(searches_[lane].random_seed, node));
+    entries[timely] = uint64_t{std::bit_cast<uint32_t>(time)} << 32 | node;
+    found_sets_[timely] = static_cast<SetNumber>(lane);
+    timely += static_cast<size_t>(time <= 1) & ~(lanes_of_[node] >> lane);
+  }
+  for (size_t index = 0; index < timely; ++index) {
+    Vec<uint64_t>& queue = searches_[found_sets_[index]].queue;
+    queue.push_back(entries[index]);
+    std::ranges::push_heap(queue, std::greater());
+    waiting_lanes_ |= uint64_t{1} << found_sets_[index];
+  }
+  picked_ += count - timely;
+}
+
+template <bool kRoots>
+void SetSearch::expand(size_t begin, size_t count) {
+  const LiveEdges::Node* nodes = live_.nodes.data();
+  const NodeId* members = members_.data() + begin;
+  QuickRandom random(random_());
+  for (size_t offset = 0; offset < count; ++offset) {
+    const LiveEdges::Node& node = nodes[members[offset]];
+    chunk_.any[offset] = node.any;
+    chunk_.rate[offset] = node.rate;
+    // A root's draw is below `any`. Its 24 bits keep the product from rounding up to it.
+    chunk_.draw[offset] = kRoots ? static_cast<float>(static_cast<int64_t>(random() >> 40)) * 0x1p-24F * node.any
+                                 : static_cast<float>(static_cast<int64_t>(random() >> 1)) * 0x1.fffffep-64F;
+  }
+  count_picks(chunk_, count);
+
+  std::array<uint16_t, kChunk> busy;
+  size_t busy_count = 0;
+  size_t picks = 0;
+  const SetNumber* sets = sets_.data() + begin;
+  const uint64_t stopped = stopped_lanes_;
+  for (size_t offset = 0; offset < count; ++offset) {
+    const uint64_t copies = offset * 0x0001000100010001;
+    std::memcpy(&pickers_[picks], &copies, sizeof copies);
+    busy[busy_count] = static_cast<uint16_t>(offset);
+    const uint32_t number = chunk_.picks[offset] & (((stopped >> (sets[offset] % 64)) & 1) - 1);
+    picks += number % kBusy;
+    busy_count += number / kBusy;
+  }
+  follow_picks(begin, picks);
+  if (busy_count > 0) expand_busy(begin, {busy.data(), busy_count});
+}
+
+void SetSearch::expand_busy(size_t begin, Span<uint16_t> busy) {
+  size_t picks = 0;
+  for (const uint16_t offset : busy) {
+    const LiveEdges::Node& node = live_.nodes[members_[begin + offset]];
+    const SetNumber set = sets_[begin + offset];
+    if (is_stopped(set) || has_all_nodes()) continue;
+    if (node.rate < 0) {
+      toss_coins(node, set);
+      continue;
+    }
+    // A high rate is a sum of low ones, and the set may stop before the last of them.
+    const bool is_high = node.rate > LiveEdges::kHighRate;
+    const auto parts = static_cast<size_t>(std::ceil(node.rate / LiveEdges::kHighRate));
+    const double rate = node.rate / static_cast<double>(parts);
+    const double none = std::exp(-rate);
+    for (size_t part = 0; part < parts && !is_stopped(set); ++part) {
+      const size_t number = is_high ? invert_poisson(rate, none, 1 - none, random_.uniform())
+                                    : invert_poisson(rate, none, node.any, chunk_.draw[offset]);
+      if (picks + number > kMaxPicks) follow_picks(begin, std::exchange(picks, 0));
+      std::fill_n(&pickers_[picks], number, offset);
+      picks += number;
+    }
+  }
+  follow_picks(begin, picks);
+}
+
+void SetSearch::toss_coins(const LiveEdges::Node& node, SetNumber set) {
+  const uint32_t even_threshold = to_threshold(-node.rate);
+  for (size_t begin = node.first, end = begin + node.degree; begin < end; begin += kMaxPicks) {
+    const size_t stop = std::min(end, begin + kMaxPicks);
+    size_t count = 0;
+    for (size_t edge = begin; edge < stop; ++edge) {
+      found_[count] = live_.sources[edge];
+      // Below 2^32 - 1, so that the highest threshold always passes and 0 never does.
+      count += random_.below(UINT32_MAX) < (live_.slots.empty() ? even_threshold : live_.slots[edge].threshold);
+    }
+    std::fill_n(found_sets_.begin(), count, set);
+    picked_ += stop - begin - count;
+    take_found(count);
+  }
+}
+
+void SetSearch::follow_picks(size_t begin, size_t count) {
+  QuickRandom random(random_());
+  const LiveEdges::Node* nodes = live_.nodes.data();
+  const NodeId* members = members_.data() + begin;
+  const SetNumber* sets = sets_.data() + begin;
+  const NodeId* sources = live_.sources.data();
+  const AliasSlot* slots = live_.slots.data();
+  const bool is_even = live_.slots.empty();
+  for (size_t pick = 0; pick < count; ++pick) {
+    const LiveEdges::Node& node = nodes[members[pickers_[pick]]];
+    const __uint128_t place = static_cast<__uint128_t>(random()) * node.degree;
+    const EdgeId edge = node.first + static_cast<uint32_t>(place >> 64);
+    is_even ? __builtin_prefetch(sources + edge) : __builtin_prefetch(slots + edge);
+    found_[pick] = edge;
+    spare_bits_[pick] = static_cast<uint32_t>(place >> 32);
+    found_sets_[pick] = sets[pickers_[pick]];
+  }
+  const uint64_t* lanes_of = lanes_of_.data();
+  for (size_t pick = 0; pick < count; ++pick) {
+    found_[pick] = is_even ? sources[found_[pick]] : slots[found_[pick]].choose(spare_bits_[pick]);
+    __builtin_prefetch(lanes_of + found_[pick]);
+    __builtin_prefetch(nodes + found_[pick]);
+  }
+  take_found(count);
+}
+
+void SetSearch::add_found(size_t count) {
+  checkpoint();
+  if (size_ + count >= members_.size()) {
+    members_.resize(2 * (size_ + count));
+    sets_.resize(members_.size());
+  }
+  NodeId* members = members_.data();
+  SetNumber* sets = sets_.data();
+  uint64_t* lanes_of = lanes_of_.data();
+  size_t size = size_;
+  uint64_t stopped = stopped_lanes_;
+  for (size_t index = 0; index < count; ++index) {
+    const NodeId node = found_[index];
+    const uint64_t lane = uint64_t{1} << (found_sets_[index] % 64);
+    const uint64_t lanes = lanes_of[node];
+    members[size] = node;
+    sets[size] = found_sets_[index];
+    size += (lanes & lane) == 0;
+    stopped |= lane & -(lanes >> kMaxLanes);
+    lanes_of[node] = lanes | lane;
+  }
+  size_ = size;
+  stopped_lanes_ = stopped;
+  picked_ += count;
+}
+
+}  // namespace influence

@@ -1,0 +1,107 @@
+// Reverse-reachable sets (Borgs, Brautbar, Chayes and Lucier, 2014): the nodes from which live edges lead to a root, in
+// time if there is a deadline.
+//
+// Up to 63 sets grow at once in one queue, each in its own lane, with a bit per lane and node for membership. The work
+// goes in short passes (count the picks, choose edges, load their sources, add the new ones), so that cache misses
+// overlap and almost no branch depends on chance. Under a deadline the lanes run Dijkstra's algorithm in step.
+#pragma once
+
+#include <bit>
+
+#include "core/base/random.h"
+#include "core/diffusion/live_edges.h"
+
+namespace influence {
+
+// 64 times the number of the set's batch, plus its lane.
+using SetNumber = uint16_t;
+
+// One flag for each set number.
+struct SetFlags {
+  Vec<uint64_t> words;
+
+  bool operator[](size_t set) const { return ((words[set / 64] >> (set % 64)) & 1) != 0; }
+  void raise(size_t set) { words[set / 64] |= uint64_t{1} << (set % 64); }
+  size_t count() const {
+    return std::transform_reduce(words.begin(), words.end(), size_t{0}, std::plus(), std::popcount<uint64_t>);
+  }
+};
+
+class SetSearch {
+ public:
+  static constexpr uint32_t kMaxLanes = 63;
+  static constexpr uint32_t kMaxBatches = 1024;
+  static constexpr size_t kChunk = 256;
+
+  // The members that are being expanded.
+  struct Chunk {
+    std::array<float, kChunk> any, rate, draw;
+    std::array<uint32_t, kChunk> picks;
+  };
+
+  explicit SetSearch(const LiveEdges& live) : live_(live), lanes_of_(live.nodes.size()) {}
+
+  // A set that gets one of these nodes is stopped, and may be left incomplete.
+  void stop_at(Span<NodeId> nodes);
+
+  // Forgets the sets drawn so far.
+  void restart(uint64_t random_seed);
+  // Draws a set for each root, given that the root needs a draw.
+  void draw_batch(Span<NodeId> roots);
+
+  // Each member of each set, beside the number of its set.
+  Span<NodeId> members() const { return {members_.data(), size_}; }
+  Span<SetNumber> sets() const { return {sets_.data(), size_}; }
+  const SetFlags& stopped() const { return stopped_; }
+  // By set number.
+  Span<NodeId> roots() const { return roots_; }
+  // The roots and edges tried since the restart.
+  uint64_t work() const { return picked_; }
+
+ private:
+  static constexpr uint64_t kStop = uint64_t{1} << kMaxLanes;
+
+  static constexpr size_t kFewPicks = 4;
+  static constexpr size_t kMaxPicks = kChunk * kFewPicks;
+
+  template <bool kRoots>
+  void expand(size_t begin, size_t count);
+  void expand_busy(size_t begin, Span<uint16_t> busy);
+  void toss_coins(const LiveEdges::Node& node, SetNumber set);
+  void follow_picks(size_t begin, size_t count);
+  void grow();
+  void grow_in_time();
+  void take_found(size_t count) { live_.delays ? queue_found(count) : add_found(count); }
+  void queue_found(size_t count);
+  void add_found(size_t count);
+  bool is_stopped(SetNumber set) const { return ((stopped_lanes_ >> (set % 64)) & 1) != 0; }
+  bool has_all_nodes() const { return size_ - batch_begin_ == lanes_ * lanes_of_.size(); }
+
+  const LiveEdges& live_;
+  Vec<uint64_t> lanes_of_;  // by node: the lanes that hold it, and kStop
+  Vec<NodeId> stops_;
+  Random random_{0};
+
+  Vec<NodeId> members_, roots_;
+  Vec<SetNumber> sets_;
+  SetFlags stopped_;
+  size_t size_ = 0, batch_begin_ = 0, lanes_ = 0;
+  uint64_t stopped_lanes_ = 0, picked_ = 0;
+
+  // Under a deadline, each lane's latest member and a heap of the nodes that may come next.
+  struct Search {
+    float time;
+    uint64_t random_seed;  // of the delays into the member: an edge that is picked twice has one
+    Vec<uint64_t> queue;   // a time's bits, which sort like it, and then a node
+  };
+  std::array<Search, kMaxLanes> searches_{};
+  uint64_t waiting_lanes_ = 0;
+
+  Chunk chunk_{};
+  // By pick: its member's offset in the chunk, then its edge and spare random bits, then its source and set.
+  std::array<uint16_t, kMaxPicks + kFewPicks> pickers_{};
+  std::array<uint32_t, kMaxPicks> found_{}, spare_bits_{};
+  std::array<SetNumber, kMaxPicks> found_sets_{};
+};
+
+}  // namespace influence

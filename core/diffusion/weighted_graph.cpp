@@ -1,0 +1,41 @@
+#include "core/diffusion/weighted_graph.h"
+
+namespace influence {
+namespace {
+
+struct LatestScenario {
+  explicit LatestScenario(const Model& /*model*/) {}
+
+  mutable std::shared_ptr<const WeightedGraph> weighted;
+};
+
+}  // namespace
+
+WeightedGraph::WeightedGraph(const Scenario& scenario, MessageRange messages)
+    : removed_(scenario.removed.begin(), scenario.removed.end()),
+      scenario_(scenario),
+      weights_(scenario.model.derived<Weights>()),
+      messages_(std::move(messages)),
+      is_even_(scenario.drawn.empty() && weights_.is_uniform_everywhere()) {
+  scenario_.removed = removed_;
+  scenario_.values = {};
+}
+
+std::shared_ptr<const WeightedGraph> WeightedGraph::of(const Scenario& scenario) {
+  const auto build = [&] {
+    return std::make_shared<const WeightedGraph>(scenario, MessageRange(scenario.model, {&scenario.message, 1}));
+  };
+  if (!scenario.drawn.empty() || is_inside_task()) return build();
+  std::shared_ptr<const WeightedGraph>& latest = scenario.model.derived<LatestScenario>().weighted;
+  const auto is_alike = [&](const Scenario& kept) {
+    return kept.message == scenario.message && kept.deadline == scenario.deadline &&
+           kept.diffusion == scenario.diffusion && std::ranges::equal(kept.removed, scenario.removed);
+  };
+  if (!latest || !is_alike(latest->scenario())) {
+    latest.reset();
+    latest = build();
+  }
+  return latest;
+}
+
+}  // namespace influence

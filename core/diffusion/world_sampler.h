@@ -1,0 +1,220 @@
+// An unbiased estimate of spread under IC, in each lane, from sampled worlds with importance sampling of rare edges.
+//
+// An edge into a node whose potential is above a bar is a gate. Plain sampling would open one too rarely to measure
+// what lies behind it. So a world first runs with its gates shut, and then:
+//
+// 1. Russian roulette lets it go on with a chance in proportion to what its gates promise, stratified over the worlds.
+// 2. The gates are decided with a size bias: one, drawn in proportion to its promise, is forced open, as is the spine
+// of
+//    a size-biased tree (Lyons, Pemantle and Peres, 1995). What follows is weighted by the likelihood ratio.
+// 3. The bar rises above the gates just opened, and the same happens again.
+//
+// Weight times potential thus stays near the bar, which bounds what one chance event can add to the estimate.
+#pragma once
+
+#include <boost/random/exponential_distribution.hpp>
+
+#include "core/base/random.h"
+#include "core/diffusion/delay_table.h"
+#include "core/diffusion/live_world.h"
+#include "core/diffusion/proposals.h"
+
+namespace influence {
+
+template <size_t Lanes>
+class WorldSampler {
+ public:
+  WorldSampler(LaneWeights<Lanes>& weights, const Proposals& proposals)
+      : weights_(weights),
+        proposals_(proposals),
+        world_(weights),
+        timely_share_(weights.setup().scenario().timely_share()) {
+    const Scenario& scenario = weights.setup().scenario();
+    if (scenario.has_deadline()) delays_.emplace(scenario.model.delays, scenario.deadline, scenario.deadline);
+  }
+
+  // The mean of this many worlds.
+  void draw(double worlds, double bar, uint64_t random_seed, Draw& draw) {
+    random_ = Random(random_seed);
+    const double offset = random_.uniform();
+    const double spacing = bar / worlds;
+    for (double world = 0; world < worlds; ++world) {
+      checkpoint();
+      world_.reset();
+      revealed_ = 0;
+      weight_ = 1 / worlds;
+      bar_ = bar;
+      spread(draw);
+      for (double roulette = (world + offset) / worlds; pass_gates(roulette * spacing, spacing, draw);
+           roulette = random_.uniform()) {
+        spread(draw);
+      }
+    }
+  }
+
+ private:
+  using Node = typename LaneWeights<Lanes>::Node;
+
+  struct Hit {
+    const Node* source;
+    const Proposals::Row* row;
+    double point;
+    uint32_t position;
+  };
+
+  struct Gate {
+    const Node* source;
+    const Node* target;
+    EdgeId edge;
+    float potential;
+    double chance;  // in the lane where it is largest
+    double draw;    // it is open in the lanes whose chance is above this
+  };
+
+  double exponential() { return boost::random::exponential_distribution<double>()(random_); }
+
+  // Runs the cascade as far as it gets without gates.
+  void spread(Draw& draw) {
+    // In stages over many hits, so that their cache misses overlap.
+    constexpr size_t kHitsAtOnce = 64;
+    gated_.clear();
+    do {
+      hits_.clear();
+      while (revealed_ < world_.reached().size() && hits_.size() < kHitsAtOnce)
+        scatter_hits(*world_.reached()[revealed_++], draw);
+      follow_hits(draw);
+      if (revealed_ == world_.reached().size()) world_.correct(weight_, draw);
+    } while (revealed_ < world_.reached().size());
+  }
+
+  // A Poisson process along the row. The first point on an edge is when its clock rings.
+  void scatter_hits(const Node& source, Draw& draw) {
+    const Proposals::Row& row = proposals_.row(source.id);
+    ++draw.work;
+    if (row.length == 0) return;
+    if (row.peak_potential > bar_) {
+      gated_.push_back(&source);
+    } else {
+      draw.control -= weight_ * row.promise;
+    }
+    if (row.narrowest < hazard(1) || delays_) allow_for_jump(std::min<double>(row.peak_potential, bar_), draw);
+    const bool has_long_edges = row.length > row.end - row.begin;
+    for (double point = exponential(); point < row.length; point += exponential()) {
+      checkpoint();
+      hits_.push_back({&source, &row, point, 0});
+      proposals_.prefetch_guide(row, point);
+      if (has_long_edges) point = proposals_.end(proposals_.locate(row, point));
+    }
+  }
+
+  void allow_for_jump(double potential, Draw& draw) const { draw.jump = std::max(draw.jump, weight_ * potential); }
+
+  void follow_hits(Draw& draw) {
+    for (const Hit& hit : hits_) proposals_.prefetch_edge(*hit.row, hit.point);
+    for (Hit& hit : hits_) {
+      hit.position = proposals_.locate(*hit.row, hit.point);
+      weights_.prefetch_node(proposals_.edge(hit.position).target);
+      __builtin_prefetch(&proposals_.row(proposals_.edge(hit.position).target));
+    }
+    weights_.prepare(hits_, [&](const Hit& hit) { return proposals_.edge(hit.position).target; });
+    uint32_t previous = UINT32_MAX;
+    for (const Hit& hit : hits_) {
+      if (std::exchange(previous, hit.position) == hit.position) continue;
+      const auto [target, edge] = proposals_.edge(hit.position);
+      const float potential = proposals_.potential(target);
+      ++draw.work;
+      if (potential > bar_) continue;
+      if (hit.row->peak_potential <= bar_) draw.control += weight_ * potential;
+      const double time = hit.point - proposals_.start(*hit.row, hit.position);
+      const double chance_by_then =
+          time < 1e-2 ? time * (1 - time * (1.0 / 2 - time * (1.0 / 6 - time / 24))) : 1 - std::exp(-time);
+      try_edge(*hit.source, weights_.node(target), edge, chance_by_then, potential, draw);
+    }
+  }
+
+  // The edge is live in the lanes where its chance is above `uniform`.
+  void try_edge(const Node& source, const Node& target, EdgeId edge, double uniform, float potential, Draw& draw) {
+    checkpoint();
+    if (world_.is_settled(target)) return;
+    const LaneValues<Lanes> weights = LaneWeights<Lanes>::weights(target, edge);
+    unsigned live = 0;
+    for (size_t lane = 0; lane < Lanes; ++lane) live |= weights[lane] * timely_share_ > uniform ? 1U << lane : 0;
+    // A bound of 1 may hide a weight that is not certain.
+    if (draw.jump < weight_ * potential &&
+        std::ranges::any_of(weights, [](double weight) { return weight > 0 && weight < 1; })) {
+      allow_for_jump(potential, draw);
+    }
+    if (live != 0) world_.add_edge(source, target, live, delays_ ? (*delays_)(random_()) : 0, weight_, draw);
+  }
+
+  // Returns the expected sum of the potentials behind those that open.
+  double list_gates(Draw& draw) {
+    double promise = 0;
+    gates_.clear();
+    for (const Node* source : gated_) {
+      checkpoint();
+      const Proposals::Row& row = proposals_.row(source->id);
+      draw.work += (row.end - row.begin) / kMostLanes;
+      for (uint32_t position = row.begin; position < row.end; ++position) {
+        const auto [id, edge] = proposals_.edge(position);
+        if (proposals_.potential(id) <= bar_) continue;
+        ++draw.work;
+        const Node& target = weights_.node(id);
+        const double chance = timely_share_ * largest(LaneWeights<Lanes>::weights(target, edge));
+        if (chance == 0 || world_.is_settled(target)) continue;
+        gates_.push_back({source, &target, edge, proposals_.potential(id), chance, random_.uniform()});
+        promise += chance * proposals_.potential(id);
+      }
+    }
+    return promise;
+  }
+
+  // The world goes on if its weighted promise is above `roulette`, which is uniform up to `spacing`. False if it ends.
+  bool pass_gates(double roulette, double spacing, Draw& draw) {
+    double most_promised = 0;
+    for (const Node* source : gated_) most_promised += proposals_.row(source->id).promise;
+    if (most_promised == 0) return false;
+    if (weight_ * most_promised < spacing) draw.jump = std::max(draw.jump, spacing);
+    if (weight_ * most_promised <= roulette) return false;
+    const double promise = list_gates(draw);
+    if (promise > 0 && weight_ * promise < spacing) draw.jump = std::max(draw.jump, spacing);
+    if (weight_ * promise <= roulette) return false;
+    weight_ *= std::max(1.0, spacing / (weight_ * promise));
+
+    // Gates that promise more than any one holds are not rare, and are left to chance.
+    double opened = std::ranges::max(gates_, {}, &Gate::potential).potential;
+    if (gates_.size() > 1 || gates_[0].chance < 1) allow_for_jump(std::min(promise, opened), draw);
+    if (promise < opened) {
+      auto spine = gates_.begin();
+      for (double point = promise * random_.uniform();
+           spine + 1 < gates_.end() && (point -= spine->chance * spine->potential) > 0;)
+        ++spine;
+      spine->draw *= spine->chance;
+      opened = 0;
+      for (const Gate& gate : gates_) opened += gate.draw < gate.chance ? gate.potential : 0;
+      weight_ *= promise / opened;
+    }
+    // With room to spare, since a cascade that has caught fire meets many nodes like those that it entered by.
+    bar_ = 2 * opened;
+    for (const Gate& gate : gates_) {
+      if (gate.draw < gate.chance) try_edge(*gate.source, *gate.target, gate.edge, gate.draw, gate.potential, draw);
+    }
+    return true;
+  }
+
+  LaneWeights<Lanes>& weights_;
+  const Proposals& proposals_;
+  LiveWorld<Lanes> world_;
+  double timely_share_;
+  std::optional<DelayTable> delays_;
+  Random random_{0};
+
+  double weight_ = 1;    // of what the world reaches from now on
+  double bar_ = 0;       // on the potential of an edge's target
+  size_t revealed_ = 0;  // how many of the reached nodes have tried their edges
+  Vec<Hit> hits_;
+  Vec<const Node*> gated_;  // the nodes with gates that are not yet decided
+  Vec<Gate> gates_;
+};
+
+}  // namespace influence

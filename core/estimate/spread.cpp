@@ -1,0 +1,211 @@
+#include "core/estimate/spread.h"
+
+#include <deque>
+
+#include "core/estimate/forward_estimator.h"
+#include "core/estimate/reverse_estimator.h"
+
+namespace influence {
+namespace {
+
+struct OutDegrees : Vec<uint32_t> {
+  explicit OutDegrees(const Graph& graph) : Vec<uint32_t>(graph.node_count()) {
+    for (const NodeId source : graph.sources.values) {
+      checkpoint();
+      ++(*this)[source];
+    }
+  }
+};
+
+// Some launches, and the estimators that race to measure them.
+class Race {
+ public:
+  Race(const Scenario& scenario, Vec<Launch> launches, Comparison comparison, const Precision& precision)
+      : scenario_(scenario),
+        launches_(std::move(launches)),
+        comparison_(comparison),
+        precision_(precision),
+        // Tells these samples from those that chose the answer.
+        random_(substream(precision.random_seed, 0x6d656173)) {}
+
+  // The model's general table costs a small question nothing, since it is built once.
+  void enter_general_forward() {
+    if (!scenario_.drawn.empty()) return;
+    double appeal = 0;
+    for (const Launch& launch : launches_) appeal = std::max(appeal, Appeal(scenario_.model, launch.message).value());
+    double followers = 0;
+    for (const NodeId seed : launches_.back().seeds) followers += scenario_.model.derived<OutDegrees>()[seed];
+    // Reverse sets, with their cheaper tables, go first if the fewest worlds that could do would cost more than those.
+    const double least_work = LaneSampler::least_work() * followers / precision_.tolerance;
+    const bool is_small = least_work < ReverseEstimator::price(scenario_.model.graph) ||
+                          guide_price() < kPilotShare * kPilotShare * kWorkBudget;
+    enter_forward(is_small || comparison_ == Comparison::kChain ? 0 : guide_price(), comparison_,
+                  [this, appeal](size_t) { return Guide::general(scenario_, appeal); });
+    has_fitting_table_ = !scenario_.model.derived<Weights>().responds_anywhere() && scenario_.model.effect.empty() &&
+                         !scenario_.has_deadline() && scenario_.removed.empty() && scenario_.values.empty();
+  }
+
+  // With one table for all the messages.
+  void enter_fitted_forward(std::shared_ptr<const WeightedGraph> weighted = nullptr) {
+    if (has_fitting_table_) return;
+    enter_forward(guide_price(), comparison_, [this, weighted, guide = Guide()](size_t) mutable {
+      if (guide.proposals) return guide;
+      if (!weighted && launches_.size() == 1) weighted = WeightedGraph::of(scenario_.with(launches_[0].message));
+      if (!weighted) {
+        Vec<Message> messages;
+        for (const Launch& launch : launches_) messages.push_back(launch.message);
+        weighted = std::make_shared<const WeightedGraph>(scenario_, MessageRange(scenario_.model, messages));
+      }
+      return guide = Guide::fitted(scenario_, std::move(weighted));
+    });
+  }
+
+  // With tables for each message. Only the latest is kept, so those of several are built again for each measurement.
+  void enter_separate() {
+    const double builds = launches_.size() == 1 ? 1 : static_cast<double>(launches_.size()) / kPilotShare;
+    if (launches_.size() > 1 && !has_fitting_table_) {
+      enter_forward(builds * guide_price(), Comparison::kAlone, [this](size_t launch) {
+        return Guide::fitted(scenario_, WeightedGraph::of(scenario_.with(launches_[launch].message)));
+      });
+    }
+    if (!is_affordable(builds * ReverseEstimator::price(scenario_.model.graph))) return;
+    estimators_.push_back({builds * ReverseEstimator::price(scenario_.model.graph), [this](double work) {
+                             Measurement all;
+                             for (const auto& [message, seeds] : launches_) {
+                               if (!reverse_ || launches_.size() > 1) {
+                                 reverse_.reset();
+                                 sets_.reset();
+                                 reverse_.emplace(sets_.emplace(scenario_.with(message)), seeds, seeds.size(), true);
+                               }
+                               const Measurement one =
+                                   reverse_->measure(work / static_cast<double>(launches_.size()), random_());
+                               all.figures.push_back(one.figures[0]);
+                               all.work += one.work;
+                             }
+                             return all;
+                           }});
+  }
+
+  // For launches that add a seed each, with tables that are paid for.
+  void enter_reverse(SetSampler& sampler) {
+    work_before_ = sampler.work();
+    reverse_.emplace(sampler, launches_.back().seeds, launches_[0].seeds.size(), comparison_ == Comparison::kChain);
+    estimators_.push_back({0, [this](double work) { return reverse_->measure(work, random_()); }});
+  }
+
+  Vec<Estimate> run() {
+    report_progress("measuring the spread");
+    const double negligible = negligible_error(scenario_);
+    const auto allowed_errors = [&](Span<Figure> figures) {
+      Vec<double> allowed;
+      for (const Figure& figure : figures) {
+        const double beyond_seeds = (comparison_ == Comparison::kSideBySide ? figure : figures.back()).mean;
+        allowed.push_back(std::max(precision_.tolerance * beyond_seeds, negligible));
+      }
+      return allowed;
+    };
+    const Vec<Figure> figures = measure_to(allowed_errors, estimators_, precision_.budget);
+    const Vec<double> allowed = allowed_errors(figures);
+
+    Vec<Estimate> estimates;
+    size_t counted = comparison_ == Comparison::kChainGains ? launches_[0].seeds.size() : 0;
+    double seed_value = 0;
+    for (size_t row = 0; row < figures.size(); ++row) {
+      seed_value += scenario_.value(launches_[row].seeds.subspan(std::exchange(counted, launches_[row].seeds.size())));
+      estimates.push_back({seed_value + figures[row].mean, figures[row].error(), figures[row].error() > allowed[row]});
+    }
+    return estimates;
+  }
+
+ private:
+  double guide_price() const { return Guide::price(scenario_.model.graph); }
+
+  bool is_affordable(double price) const {
+    return estimators_.empty() || price <= std::max(precision_.budget, work_before_);
+  }
+
+  void enter_forward(double price, Comparison comparison, std::function<Guide(size_t)> guide_for) {
+    if (!is_affordable(price)) return;
+    ForwardEstimator& forward =
+        forward_.emplace_back(scenario_, launches_, comparison, std::move(guide_for), random_());
+    estimators_.push_back({price + forward.least_work(), [&forward](double work) { return forward.measure(work); }});
+  }
+
+  const Scenario& scenario_;
+  Vec<Launch> launches_;
+  Comparison comparison_;
+  Precision precision_;
+  Random random_;
+  bool has_fitting_table_ = false;
+  double work_before_ = 0;  // on choosing what is measured
+  std::deque<ForwardEstimator> forward_;
+  std::optional<SetSampler> sets_;
+  std::optional<ReverseEstimator> reverse_;
+  std::vector<Estimator> estimators_;
+};
+
+}  // namespace
+
+double negligible_error(const Scenario& scenario) {
+  constexpr double kShare = 0.01;
+  Vec<double> values;
+  std::ranges::copy_if(scenario.values, std::back_inserter(values), [](double value) { return value > 0; });
+  if (values.empty()) return kShare;
+  const auto median = values.begin() + static_cast<ptrdiff_t>((values.size() - 1) / 2);
+  std::ranges::nth_element(values, median, [](double left, double right) { return checkpoint(), left < right; });
+  return std::max(kShare * *median, std::numeric_limits<double>::min());
+}
+
+void prepare_estimates(const Scenario& scenario) {
+  Proposals::general(scenario.model, Appeal(scenario.model, scenario.message).value());
+  scenario.model.derived<OutDegrees>();
+  scenario.model.derived<SlotPool>();
+}
+
+Estimate estimate_spread(const Scenario& scenario, Span<NodeId> seeds, const Precision& precision) {
+  return estimate_messages(scenario, seeds, {&scenario.message, 1}, precision).front();
+}
+
+Vec<Estimate> estimate_messages(const Scenario& scenario, Span<NodeId> seeds, Span<Message> messages,
+                                const Precision& precision) {
+  if (messages.empty()) return {};
+  Vec<Launch> launches;
+  for (const Message& message : messages) launches.push_back({message, seeds});
+  Race race(scenario, std::move(launches), Comparison::kSideBySide, precision);
+  race.enter_general_forward();
+  race.enter_fitted_forward();
+  race.enter_separate();
+  return race.run();
+}
+
+Vec<Estimate> estimate_feature_ranking(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> picks,
+                                       const Precision& precision) {
+  Vec<Launch> launches{{scenario.message, seeds}};
+  for (const FeatureId pick : picks) launches.emplace_back(Launch(launches.back())).message.push_back(pick);
+  Race race(scenario, std::move(launches), Comparison::kChain, precision);
+  race.enter_general_forward();
+  race.enter_fitted_forward();
+  return race.run();
+}
+
+Vec<Estimate> estimate_seed_ranking(SetSampler& sampler, Span<NodeId> given, Span<NodeId> picks,
+                                    const Precision& precision, bool counts_given) {
+  const Scenario& scenario = sampler.scenario();
+  Vec<NodeId> seeds(given.begin(), given.end());
+  seeds.insert(seeds.end(), picks.begin(), picks.end());
+  Vec<Launch> launches;
+  for (size_t count = given.size(); count <= seeds.size(); ++count)
+    launches.push_back({scenario.message, {seeds.data(), count}});
+  Race race(scenario, std::move(launches), counts_given ? Comparison::kChain : Comparison::kChainGains, precision);
+  race.enter_reverse(sampler);
+  race.enter_fitted_forward({std::shared_ptr<void>(), &sampler.weighted()});
+  Vec<Estimate> estimates = race.run();
+  // Forward samples can make a gain near 0 negative.
+  estimates.back().spread = std::max(estimates.back().spread, 0.0);
+  for (size_t row = estimates.size() - 1; row-- > 0;) {
+    estimates[row].spread = std::clamp(estimates[row].spread, 0.0, estimates[row + 1].spread);
+  }
+  return estimates;
+}
+
+}  // namespace influence

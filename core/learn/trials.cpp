@@ -1,0 +1,69 @@
+#include "core/learn/trials.h"
+
+#include "core/base/sort.h"
+#include "core/diffusion/cascade.h"
+
+namespace influence {
+namespace {
+
+// One node's action on one item.
+struct Adoption {
+  double time = kNever;
+  // The time, a tie-breaker and the id of the in-neighbour that gets the credit.
+  std::tuple<double, uint64_t, NodeId> credited{-kNever, 0, UINT32_MAX};
+};
+
+}  // namespace
+
+void play_trials(const WeightedGraph& weighted, Span<NodeId> seeds, uint64_t world,
+                 const std::function<void(const EdgeTrial&)>& visit) {
+  const auto& arcs = weighted.table<Arcs>();
+  Cascade cascade(weighted, weighted.scenario().has_deadline());
+  cascade.run(world, seeds);
+  for (const Cascade::Activation& reached : cascade.active()) {
+    for (uint32_t position = arcs.begin(reached.node); position < arcs.end(reached.node); ++position) {
+      visit({reached.node, arcs.values[position].target, cascade.succeeds(reached.node, position)});
+    }
+  }
+}
+
+void trials_of_log(const Graph& graph, const ActionLog& log, double max_delay,
+                   const std::function<void(ItemId, const EdgeTrial&)>& visit) {
+  Vec<Adoption> adoptions(log.item_count);
+  for (NodeId target = 0; target < graph.node_count(); ++target) {
+    const auto for_each_earlier = [&](const auto& see) {
+      for (const NodeId source : graph.sources[target]) {
+        checkpoint();
+        for (const Action& action : log.first[source]) {
+          if (action.time < adoptions[action.item].time) see(source, action, adoptions[action.item]);
+        }
+      }
+    };
+    for (const Action& own : log.first[target]) adoptions[own.item].time = own.time;
+    for_each_earlier([&](NodeId source, const Action& action, Adoption& adoption) {
+      if (adoption.time == kNever || !log.is_recent(source, action, adoption.time, max_delay)) return;
+      // Ties go by a hash, since the smaller id would get all the credit wherever times are coarse.
+      const double time = action.time;
+      adoption.credited = std::max(adoption.credited, {time, substream(source, target, action.item), source});
+    });
+    for_each_earlier([&](NodeId source, const Action& action, const Adoption& adoption) {
+      visit(action.item, {source, target, std::get<NodeId>(adoption.credited) == source});
+    });
+    for (const Action& own : log.first[target]) adoptions[own.item] = {};
+  }
+}
+
+Vec<uint32_t> rounds_of_items(const ActionLog& log) {
+  Vec<std::pair<double, ItemId>> starts(log.item_count);
+  for (ItemId item = 0; item < log.item_count; ++item) starts[item] = {kNever, item};
+  for (const Action& action : log.first.values) {
+    checkpoint();
+    if (action.time < starts[action.item].first) starts[action.item].first = action.time;
+  }
+  sort_cancellably(starts);
+  Vec<uint32_t> rounds(log.item_count);
+  for (uint32_t place = 0; place < starts.size(); ++place) rounds[starts[place].second] = place + 1;
+  return rounds;
+}
+
+}  // namespace influence

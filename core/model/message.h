@@ -1,0 +1,77 @@
+// What a message means to the weights: one appeal, and a match with each node.
+#pragma once
+
+#include <cmath>
+
+#include "core/model/model.h"
+
+namespace influence {
+
+// The match h: the sum of the strengths of those of a node's interests that are in the message.
+template <class IsInMessage>
+double match_of(const Model& model, Span<FeatureId> interests, const IsInMessage& is_in_message) {
+  double match = 0;
+  for (const FeatureId feature : interests)
+    match += static_cast<double>(is_in_message(feature)) * model.strength[feature];
+  return match;
+}
+
+// The general effects of a message's features, which multiply every weight.
+class Appeal {
+ public:
+  explicit Appeal(const Model& model, Span<FeatureId> message = {}) : model_(&model) {
+    for (const FeatureId feature : message) *this = with(feature);
+  }
+
+  Appeal with(FeatureId feature) const { return changed(feature, 1); }
+  Appeal without(FeatureId feature) const { return changed(feature, -1); }
+
+  // Features that attract add up, and each one that deters takes its share off.
+  double value() const { return (1 + rise_) * std::exp(std::max(fall_, kLowestFall)); }
+
+ private:
+  static constexpr double kLowestFall = -500;  // keeps the appeal above 0
+
+  Appeal changed(FeatureId feature, double times) const {
+    Appeal result = *this;
+    const double effect = model_->effect.empty() ? 0 : model_->effect[feature];
+    (effect > 0 ? result.rise_ : result.fall_) += times * effect;
+    return result;
+  }
+
+  const Model* model_;
+  double rise_ = 0, fall_ = 0;
+};
+
+struct Range {
+  double low = 0, high = 0;
+
+  static Range at(double value) { return {value, value}; }
+};
+
+// The messages that `added` more of the candidates and `dropped` fewer of its own features make of one.
+struct Neighbourhood {
+  const Message& message;
+  Span<FeatureId> candidates;
+  size_t added, dropped;
+
+  Range appeal(const Model& model) const;
+};
+
+// Bounds that hold for each message of a family, so that one table of weights can serve them all.
+class MessageRange {
+ public:
+  MessageRange(const Model& model, Span<Message> messages);
+  MessageRange(const Model& model, const Neighbourhood& messages);
+  // All whose appeal is at most this.
+  MessageRange(const Model& model, double appeal);
+
+  Range match(NodeId node) const { return matches_.empty() ? Range() : matches_[node]; }
+  Range appeal() const { return appeal_; }
+
+ private:
+  Vec<Range> matches_;  // by node; empty if all are 0
+  Range appeal_{1, 1};
+};
+
+}  // namespace influence
