@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/diffusion/weighted_graph.h"
-#include "core/log/action_log.h"
+#include "core/evidence/action_log.h"
 
 namespace influence {
 

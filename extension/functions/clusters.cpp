@@ -1,6 +1,6 @@
 // calt_clusters.
-#include "core/clusters/group_items.h"
 #include "core/topics/bag_collector.h"
+#include "core/topics/group_items.h"
 #include "extension/input/row_source.h"
 
 namespace influence::pg {

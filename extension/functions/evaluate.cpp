@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "core/base/sort.h"
-#include "core/diagnosis/checks.h"
-#include "core/evaluation/backtest.h"
-#include "core/evaluation/delays.h"
+#include "core/check/adoption_delays.h"
+#include "core/check/backtest.h"
+#include "core/check/diagnosis.h"
 #include "extension/input/test_log.h"
 #include "extension/input/values.h"
 #include "extension/storage/model_reader.h"

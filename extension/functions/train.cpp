@@ -1,5 +1,5 @@
 // calt_train.
-#include "core/learning/train.h"
+#include "core/check/train.h"
 
 #include "extension/input/log_sources.h"
 #include "extension/input/network_sources.h"

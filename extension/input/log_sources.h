@@ -1,9 +1,9 @@
 // The sources that describe an action log.
 #pragma once
 
-#include "core/log/action_collector.h"
-#include "core/log/catalog.h"
-#include "core/log/times.h"
+#include "core/evidence/action_collector.h"
+#include "core/evidence/catalog.h"
+#include "core/evidence/times.h"
 #include "extension/input/row_source.h"
 
 namespace influence::pg {

@@ -1,7 +1,7 @@
 // The arguments `actions` and `item_features` of a function that checks a model, in that model's numbers.
 #pragma once
 
-#include "core/evaluation/exposures.h"
+#include "core/check/exposures.h"
 #include "extension/postgres/call.h"
 
 namespace influence::pg {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/log/action_collector.h"
+#include "core/evidence/action_collector.h"
 #include "extension/postgres/api.h"
 
 namespace influence::pg {

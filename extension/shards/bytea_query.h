@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/shards/wire.h"
+#include "core/evidence/wire.h"
 #include "extension/postgres/api.h"
 
 namespace influence::pg {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "core/shards/protocol.h"
+#include "core/evidence/protocol.h"
 #include "extension/shards/partitions.h"
 
 namespace influence::pg {

@@ -1,6 +1,6 @@
 // The aggregate calt_shard_statistics. As an aggregate it gets its rows from the query that calls it, with that query's
 // privileges, and postgres_fdw runs it where the rows are.
-#include "core/shards/protocol.h"
+#include "core/evidence/protocol.h"
 #include "extension/input/values.h"
 #include "extension/postgres/encoding.h"
 #include "extension/shards/bytea_query.h"

@@ -1,4 +1,4 @@
-#include "core/evaluation/backtest.h"
+#include "core/check/backtest.h"
 
 #include <gtest/gtest.h>
 

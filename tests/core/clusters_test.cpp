@@ -4,9 +4,9 @@
 #include <set>
 
 #include "core/base/random.h"
-#include "core/clusters/group_items.h"
-#include "core/clusters/silhouette.h"
 #include "core/graph/holme_kim.h"
+#include "core/topics/group_items.h"
+#include "core/topics/silhouette.h"
 
 namespace influence::tests {
 namespace {

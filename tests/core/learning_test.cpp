@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "core/diagnosis/checks.h"
-#include "core/learning/interests.h"
-#include "core/learning/observations.h"
-#include "core/shards/protocol.h"
+#include "core/check/diagnosis.h"
+#include "core/evidence/protocol.h"
+#include "core/learn/interests.h"
+#include "core/learn/observations.h"
 #include "tests/core/tiny_logs.h"
 
 namespace influence::tests {

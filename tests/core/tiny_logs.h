@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "core/learning/train.h"
+#include "core/check/train.h"
 #include "tests/core/tiny_models.h"
 
 namespace influence::tests {

@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "core/shards/protocol.h"
+#include "core/evidence/protocol.h"
 
 // Any role can pass a request to calt_shard_statistics. The log is tiny, so that the fuzzer finds valid requests.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {

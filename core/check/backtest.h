@@ -1,0 +1,23 @@
+// Whole cascades, predicted from where they began.
+#pragma once
+
+#include <functional>
+
+#include "core/check/exposures.h"
+#include "core/estimate/spread.h"
+
+namespace influence {
+
+struct Replay {
+  ItemId item;
+  uint32_t seeds;  // the actors that did not adopt the item from a neighbour
+  uint32_t actors;
+  Estimate predicted;
+};
+
+// Visits the items that have an action, in order. `outsiders` counts each item's actors that the model does not know,
+// who are seeds without edges.
+void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outsiders, const Precision& precision,
+              const std::function<void(const Replay&)>& visit);
+
+}  // namespace influence

@@ -1,0 +1,75 @@
+#include "core/evidence/action_log.h"
+
+#include "core/base/build_lists.h"
+#include "core/base/sort.h"
+
+namespace influence {
+namespace {
+
+constexpr auto kInOrder = [](const Action& left, const Action& right) {
+  return left.item != right.item ? left.item < right.item : left.time < right.time;
+};
+
+Lists<Action> filter(const Lists<Action>& actions, Span<char> items) {
+  return build_lists<Action>(actions.count(), [&](NodeId node, Vec<Action>& kept) {
+    for (const Action& action : actions[node]) {
+      if (items[action.item] != 0) kept.push_back(action);
+    }
+  });
+}
+
+}  // namespace
+
+bool ActionLog::is_recent(NodeId node, const Action& earlier, double time, double max_delay) const {
+  if (max_delay == kNoMaxDelay || time - earlier.time < max_delay) return true;
+  const Span<Action> later = repeats[node];
+  auto latest = std::lower_bound(later.begin(), later.end(), Action{earlier.item, time}, kInOrder);
+  return latest != later.begin() && (--latest)->item == earlier.item && time - latest->time < max_delay;
+}
+
+ActionLog ActionLog::only(Span<char> items) const { return {item_count, filter(first, items), filter(repeats, items)}; }
+
+Vec<uint32_t> ActionLog::count_actors() const {
+  Vec<uint32_t> actors(item_count);
+  for (const Action& action : first.values) {
+    checkpoint();
+    ++actors[action.item];
+  }
+  return actors;
+}
+
+ActionLog arrange_actions(Lists<Action> by_node, uint32_t item_count) {
+  for_each_key(by_node.count(), [&](NodeId node) {
+    if (!std::ranges::is_sorted(by_node[node], kInOrder)) sort_cancellably(by_node[node], kInOrder);
+  });
+  ActionLog log{item_count, std::move(by_node), {}};
+  Vec<Action>& actions = log.first.values;
+  uint32_t kept = 0;
+  for (uint32_t node = 0, next = 0; node < log.node_count(); ++node) {
+    for (Action before{UINT32_MAX, 0}; next < log.first.end(node); ++next) {
+      checkpoint();
+      const Action action = actions[next];
+      if (action.item != before.item) {
+        actions[kept++] = action;
+      } else if (action.time != before.time) {
+        log.repeats.values.push_back(action);
+      }
+      before = action;
+    }
+    log.first.offsets[node + 1] = kept;
+    log.repeats.close_list();
+  }
+  actions.resize(kept);
+  return log;
+}
+
+ActionLog merge_logs(const ActionLog& left, const ActionLog& right) {
+  Lists<Action> together = build_lists<Action>(left.node_count(), [&](NodeId node, Vec<Action>& list) {
+    for (const auto* actions : {&left.first, &left.repeats, &right.first, &right.repeats}) {
+      std::ranges::copy((*actions)[node], std::back_inserter(list));
+    }
+  });
+  return arrange_actions(std::move(together), left.item_count);
+}
+
+}  // namespace influence

@@ -1,0 +1,85 @@
+#include "core/evidence/wire.h"
+
+namespace influence {
+
+void WireWriter::set(Span<uint32_t> values) {
+  keyed(values, std::identity(), [](uint32_t /*value*/) {});
+}
+
+void WireWriter::sets(const Lists<uint32_t>& lists) {
+  for (uint32_t key = 0; key < lists.count(); ++key) set(lists[key]);
+}
+
+void WireWriter::ids(const IdDictionary& ids) {
+  number(ids.numbers.size());
+  for (uint64_t before = 0; const int64_t id : ids.numbers)
+    number(static_cast<uint64_t>(id) - std::exchange(before, id));
+  number(ids.texts.count());
+  for (uint32_t index = 0; index < ids.texts.count(); ++index) {
+    number(ids.texts.length(index));
+    raw({ids.texts[index].data(), ids.texts.length(index)});
+  }
+}
+
+void WireReader::fail() const {
+  throw Error(
+      Fault::kCorruptModel, what_ + " is malformed",
+      "Only calt_train talks to calt_shard_statistics, and every server needs the same release of pg_influence.");
+}
+
+__uint128_t WireReader::wide_number() {
+  checkpoint();
+  __uint128_t value = 0;
+  for (int shift = 0; shift < 128; shift += 7) {
+    const auto byte = static_cast<uint8_t>(raw(1).front());
+    value |= static_cast<__uint128_t>(byte & 127) << shift;
+    if (byte < 128) return value;
+  }
+  fail();
+}
+
+double WireReader::real() {
+  double value = 0;
+  std::memcpy(&value, raw(sizeof value).data(), sizeof value);
+  return value;
+}
+
+std::string_view WireReader::raw(size_t length) {
+  require(length <= rest_.size());
+  return std::exchange(rest_, rest_.substr(length)).substr(0, length);
+}
+
+void WireReader::append_set(uint32_t bound, Vec<uint32_t>& values) {
+  keyed(bound, [&](uint32_t value, bool is_repeat) {
+    require(!is_repeat);
+    values.push_back(value);
+  });
+}
+
+Lists<uint32_t> WireReader::sets(uint32_t count, uint32_t bound) {
+  Lists<uint32_t> lists;
+  while (lists.count() < count) {
+    append_set(bound, lists.values);
+    lists.close_list();
+  }
+  return lists;
+}
+
+IdDictionary WireReader::ids() {
+  IdDictionary ids;
+  const auto append = [&](const Id& id) {
+    require(ids.size() == 0 || ids[ids.size() - 1] < id);
+    ids.append(id);
+  };
+  uint64_t number = 0;
+  for (uint32_t left = count(); left > 0; --left) append(Id::of(static_cast<int64_t>(number += at_most(UINT64_MAX))));
+  for (uint32_t left = count(); left > 0; --left) {
+    const std::string_view text = raw(count());
+    Id::Buffer buffer;
+    require(Id::of(text, buffer) == Id{true, 0, text} && text.find('\0') == std::string_view::npos);
+    append({true, 0, text});
+  }
+  return ids;
+}
+
+}  // namespace influence

@@ -1,0 +1,73 @@
+#include "core/learn/caca.h"
+
+#include "core/base/build_lists.h"
+
+namespace influence {
+namespace {
+
+// Leaves C3, the credit of each edge, in `base`, and C1, the credit times the match, in `boost`.
+void assign_credit(Model& model, const Overlaps& overlaps, const Catalog& catalog) {
+  model.base.assign(model.graph.edge_count(), 0);
+  model.boost.assign(model.graph.edge_count(), 0);
+  PerWorker<Vec<char>> all_flags;
+  for_each_key(model.graph.node_count(), [&](NodeId target) {
+    Vec<char>& is_interest = all_flags.local(catalog.feature_count);
+    for (const FeatureId feature : model.interests[target]) is_interest[feature] = 1;
+    for_each_adoption(overlaps[target], [&](ItemId item, Span<Overlap> neighbours, uint32_t parents) {
+      uint32_t match = 0;
+      for (const FeatureId feature : catalog.features[item]) match += is_interest[feature] != 0 ? 1 : 0;
+      const double credit = 1.0 / parents;
+      for (const Overlap& neighbour : neighbours) {
+        if (!neighbour.is_parent) continue;
+        model.base[neighbour.edge] += credit;
+        model.boost[neighbour.edge] += credit * match;
+      }
+    });
+    for (const FeatureId feature : model.interests[target]) is_interest[feature] = 0;
+  });
+}
+
+// Least squares, with the variance in whole numbers so that a match that never varies gives exactly q = 0.
+EdgeWeight regress(uint32_t items, double credit, double matched_credit, const MatchMoments& moments) {
+  const __uint128_t scaled_squares = __uint128_t{items} * moments.squares;
+  const __uint128_t squared_sum = __uint128_t{moments.sum} * moments.sum;
+  const auto sum = static_cast<double>(moments.sum);
+  const double boost = scaled_squares <= squared_sum ? 0
+                                                     : (items * matched_credit - sum * credit) /
+                                                           static_cast<double>(scaled_squares - squared_sum);
+  return {std::clamp((credit - boost * sum) / items, 0.0, 1.0), std::clamp(boost, 0.0, 1.0)};
+}
+
+}  // namespace
+
+void fit_caca(Model& model, const Evidence& evidence, const Catalog& catalog, const MomentsOf& moments_of) {
+  const Graph& graph = model.graph;
+  model.strength.assign(catalog.feature_count, 1);
+  assign_credit(model, evidence.overlaps, catalog);
+
+  // An edge without credit has b = q = 0 whatever its moments.
+  const auto for_each_credited = [&](const auto& visit) {
+    for (NodeId target = 0; target < graph.node_count(); ++target) {
+      checkpoint();
+      for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) {
+        if (model.base[edge] > 0) visit(graph.source(edge), target, edge);
+      }
+    }
+  };
+  const Lists<NodeId> targets = group_by_key<NodeId>(graph.node_count(), [&](const auto& add) {
+    for_each_credited([&](NodeId source, NodeId target, EdgeId /*edge*/) { add(source, target); });
+  });
+  const bool is_blind = model.interests.values.empty();
+  const Vec<MatchMoments> moments = is_blind ? Vec<MatchMoments>(targets.values.size()) : moments_of(targets);
+
+  Vec<uint32_t> next = targets.offsets;
+  for_each_credited([&](NodeId source, NodeId /*target*/, EdgeId edge) {
+    const EdgeWeight weight =
+        regress(evidence.profiles.items[source], model.base[edge], model.boost[edge], moments[next[source]++]);
+    model.base[edge] = weight.base;
+    model.boost[edge] = weight.boost;
+  });
+  if (is_blind) model.boost = Vec<double>();
+}
+
+}  // namespace influence
