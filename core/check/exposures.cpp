@@ -7,16 +7,15 @@ namespace influence {
 ExposureScanner::ExposureScanner(const Trial& trial)
     : trial_(trial),
       weights_(trial.model.derived<Weights>()),
-      is_interest_(std::max<size_t>(trial.catalog.feature_count, trial.model.strength.size())),
+      rule_(trial.log, trial.model.max_delay),
+      matcher_(trial.model.strength),
       place_(trial.log.item_count, kAbsent) {}
 
 ExposureScanner::Seen& ExposureScanner::see(NodeId node, ItemId item) {
   if (place_[item] != kAbsent) return seen_[place_[item]];
   checkpoint();
   const Span<FeatureId> features = trial_.catalog.features[item];
-  const double match = weights_.responds(node) ? match_of(trial_.model, features,
-                                                          [&](FeatureId feature) { return is_interest_[feature] != 0; })
-                                               : 0;
+  const double match = weights_.responds(node) ? matcher_.match(features) : 0;
   place_[item] = static_cast<uint32_t>(seen_.size());
   return seen_.emplace_back(
       Seen{.item = item, .weights = weights_.into(node, match, Appeal(trial_.model, features).value())});
@@ -28,14 +27,15 @@ void ExposureScanner::follow(NodeId node, EdgeId edge) {
   const NodeId source = model.graph.source(edge);
   for (const Action& action : trial_.log.first[source]) {
     Seen& seen = see(node, action.item);
-    if (action.time >= seen.own_time) continue;
+    const Precedence precedence = rule_.precedence(source, action, seen.own_time);
+    if (precedence == Precedence::kNotEarlier) continue;
     const double weight = seen.weights(edge);
     const auto add_to = [&](double& probability) { probability += adds_up ? weight : weight * (1 - probability); };
     seen.start = std::min(seen.start, double{action.time});
     add_to(seen.all);
-    if (seen.own_time == kNever || !trial_.log.is_recent(source, action, seen.own_time, model.max_delay)) continue;
-    seen.has_recent = true;
-    add_to(seen.recent);
+    if (precedence != Precedence::kParent) continue;
+    seen.has_parent = true;
+    add_to(seen.parents);
   }
 }
 
@@ -43,7 +43,7 @@ std::span<Exposure> ExposureScanner::scan(NodeId node) {
   const Model& model = trial_.model;
   exposures_.clear();
   if (model.graph.in_degree(node) == 0) return {};
-  for (const FeatureId feature : model.interests[node]) is_interest_[feature] = 1;
+  matcher_.load(model.interests[node]);
   for (const Action& action : trial_.log.first[node]) see(node, action.item).own_time = action.time;
   follow_entries(model.graph.sources, node, trial_.log.first, std::identity(),
                  [&](EdgeId edge) { follow(node, edge); });
@@ -51,10 +51,9 @@ std::span<Exposure> ExposureScanner::scan(NodeId node) {
   for (const Seen& seen : seen_) {
     place_[seen.item] = kAbsent;
     if (seen.start == kNever || seen.start > trial_.latest_start) continue;
-    exposures_.push_back({seen.item, seen.has_recent, std::min(1.0, seen.has_recent ? seen.recent : seen.all)});
+    exposures_.push_back({seen.item, seen.has_parent, std::min(1.0, seen.has_parent ? seen.parents : seen.all)});
   }
   seen_.clear();
-  for (const FeatureId feature : model.interests[node]) is_interest_[feature] = 0;
   return exposures_;
 }
 

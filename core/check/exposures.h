@@ -4,8 +4,8 @@
 // a time and never kept.
 #pragma once
 
-#include "core/evidence/action_log.h"
 #include "core/evidence/catalog.h"
+#include "core/evidence/exposure_rule.h"
 #include "core/model/weights.h"
 
 namespace influence {
@@ -39,11 +39,11 @@ class ExposureScanner {
   // An item that the node or an in-neighbour acted on.
   struct Seen {
     ItemId item;
-    bool has_recent = false;
+    bool has_parent = false;
     double own_time = kNever;
     double start = kNever;
-    double all = 0;     // the probability from all earlier neighbours
-    double recent = 0;  // and from those within max_delay of the node's own action
+    double all = 0;      // the probability from all earlier neighbours
+    double parents = 0;  // and from its parents alone
     Weights::Into weights{};
   };
 
@@ -52,8 +52,9 @@ class ExposureScanner {
 
   Trial trial_;
   const Weights& weights_;
-  Vec<uint8_t> is_interest_;  // by feature: of the node
-  Vec<uint32_t> place_;       // by item: where in `seen_`
+  ExposureRule rule_;
+  NodeMatcher matcher_;
+  Vec<uint32_t> place_;  // by item: where in `seen_`
   Vec<Seen> seen_;
   Vec<Exposure> exposures_;
 };

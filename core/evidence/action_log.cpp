@@ -20,11 +20,10 @@ Lists<Action> filter(const Lists<Action>& actions, Span<char> items) {
 
 }  // namespace
 
-bool ActionLog::is_recent(NodeId node, const Action& earlier, double time, double max_delay) const {
-  if (max_delay == kNoMaxDelay || time - earlier.time < max_delay) return true;
+double ActionLog::latest_before(NodeId node, const Action& first_action, double time) const {
   const Span<Action> later = repeats[node];
-  auto latest = std::lower_bound(later.begin(), later.end(), Action{earlier.item, time}, kInOrder);
-  return latest != later.begin() && (--latest)->item == earlier.item && time - latest->time < max_delay;
+  auto latest = std::lower_bound(later.begin(), later.end(), Action{first_action.item, time}, kInOrder);
+  return latest != later.begin() && (--latest)->item == first_action.item ? latest->time : first_action.time;
 }
 
 ActionLog ActionLog::only(Span<char> items) const { return {item_count, filter(first, items), filter(repeats, items)}; }

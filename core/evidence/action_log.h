@@ -1,13 +1,9 @@
 // Who acted on what, and when.
 #pragma once
 
-#include <limits>
-
 #include "core/graph/ids.h"
 
 namespace influence {
-
-inline constexpr double kNoMaxDelay = std::numeric_limits<double>::infinity();
 
 // Times are in microseconds.
 #pragma pack(push, 4)
@@ -25,8 +21,8 @@ struct ActionLog {
   uint32_t node_count() const { return first.count(); }
   size_t size() const { return first.values.size() + repeats.values.size(); }
 
-  // Whether the node that took `earlier` last acted on its item less than `max_delay` before `time`.
-  bool is_recent(NodeId node, const Action& earlier, double time, double max_delay) const;
+  // When a node last acted on an item before `time`, given its `first_action` on it, which is before that.
+  double latest_before(NodeId node, const Action& first_action, double time) const;
 
   // The actions on the items whose flag is set.
   ActionLog only(Span<char> items) const;

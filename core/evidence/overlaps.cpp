@@ -5,19 +5,17 @@
 namespace influence {
 namespace {
 
-enum class Timing : uint8_t { kRecent, kLongBefore, kNotBefore };
-
 struct Found {
   uint32_t place;  // among the target's actions
   EdgeId edge;
-  Timing timing;
+  Precedence precedence;
 };
 
 // Finds the overlaps of one node at a time, by marking its items and scanning those of its neighbours.
 class OverlapFinder {
  public:
   OverlapFinder(const Graph& graph, const ActionLog& log, double max_delay)
-      : graph_(graph), log_(log), max_delay_(max_delay), is_marked_(log.item_count), place_(log.item_count) {}
+      : graph_(graph), log_(log), rule_(log, max_delay), is_marked_(log.item_count), place_(log.item_count) {}
 
   // An edge is scanned from the end with the shorter history. Unless the difference is large that is the source, which
   // saves regrouping.
@@ -33,7 +31,8 @@ class OverlapFinder {
       const Span<Action> theirs = log_.first[target];
       for (uint32_t place = 0; place < theirs.size(); ++place) {
         if (!is_marked_[theirs[place].item]) continue;
-        list.emplace_back(target, Found{place, edge, timing(source, own_[place_[theirs[place].item]], theirs[place])});
+        const Action& first = own_[place_[theirs[place].item]];
+        list.emplace_back(target, Found{place, edge, rule_.precedence(source, first, theirs[place].time)});
       }
     });
     mark(source, false);
@@ -49,8 +48,9 @@ class OverlapFinder {
       const NodeId source = graph_.source(edge);
       if (scans_target(log_, source, target)) return;
       for (const Action& action : log_.first[source]) {
-        if (is_marked_[action.item])
-          found_.push_back({place_[action.item], edge, timing(source, action, own_[place_[action.item]])});
+        if (!is_marked_[action.item]) continue;
+        const uint32_t place = place_[action.item];
+        found_.push_back({place, edge, rule_.precedence(source, action, own_[place].time)});
       }
     });
     mark(target, false);
@@ -66,18 +66,14 @@ class OverlapFinder {
     }
   }
 
-  Timing timing(NodeId source, const Action& of_source, const Action& of_target) const {
-    if (of_source.time >= of_target.time) return Timing::kNotBefore;
-    return log_.is_recent(source, of_source, of_target.time, max_delay_) ? Timing::kRecent : Timing::kLongBefore;
-  }
-
   // A counting sort. Neighbours that all acted too long ago make an exposure like any other, and are left out.
   void append_by_item(Vec<Overlap>& list) {
-    if (max_delay_ != kNoMaxDelay) {
+    if (rule_.has_max_delay()) {
       next_.assign(own_.size(), 0);
-      for (const Found& found : found_) next_[found.place] += found.timing == Timing::kRecent ? 1 : 0;
-      std::erase_if(found_,
-                    [&](const Found& found) { return found.timing == Timing::kLongBefore && next_[found.place] == 0; });
+      for (const Found& found : found_) next_[found.place] += found.precedence == Precedence::kParent ? 1 : 0;
+      std::erase_if(found_, [&](const Found& found) {
+        return found.precedence == Precedence::kOnlyEarlier && next_[found.place] == 0;
+      });
     }
     next_.assign(own_.size(), 0);
     for (const Found& found : found_) ++next_[found.place];
@@ -85,13 +81,13 @@ class OverlapFinder {
     list.resize(list.size() + found_.size());
     for (const Found& found : found_) {
       checkpoint();
-      list[next_[found.place]++] = {own_[found.place].item, found.edge, found.timing == Timing::kRecent};
+      list[next_[found.place]++] = {own_[found.place].item, found.edge, found.precedence == Precedence::kParent};
     }
   }
 
   const Graph& graph_;
   const ActionLog& log_;
-  double max_delay_;
+  ExposureRule rule_;
   Span<Action> own_;
   Vec<bool> is_marked_;  // by item, in bits so that it stays in the cache
   Vec<uint32_t> place_;  // by marked item: where in `own_`

@@ -4,7 +4,7 @@
 // the source's profile and never visit them.
 #pragma once
 
-#include "core/evidence/action_log.h"
+#include "core/evidence/exposure_rule.h"
 #include "core/graph/graph.h"
 
 namespace influence {

@@ -1,6 +1,7 @@
 #include "core/learn/caca.h"
 
 #include "core/base/build_lists.h"
+#include "core/model/message.h"
 
 namespace influence {
 namespace {
@@ -9,13 +10,12 @@ namespace {
 void assign_credit(Model& model, const Overlaps& overlaps, const Catalog& catalog) {
   model.base.assign(model.graph.edge_count(), 0);
   model.boost.assign(model.graph.edge_count(), 0);
-  PerWorker<Vec<char>> all_flags;
+  PerWorker<NodeMatcher> matchers;
   for_each_key(model.graph.node_count(), [&](NodeId target) {
-    Vec<char>& is_interest = all_flags.local(catalog.feature_count);
-    for (const FeatureId feature : model.interests[target]) is_interest[feature] = 1;
+    NodeMatcher& matcher = matchers.local(model.strength);
+    matcher.load(model.interests[target]);
     for_each_adoption(overlaps[target], [&](ItemId item, Span<Overlap> neighbours, uint32_t parents) {
-      uint32_t match = 0;
-      for (const FeatureId feature : catalog.features[item]) match += is_interest[feature] != 0 ? 1 : 0;
+      const double match = matcher.match(catalog.features[item]);
       const double credit = 1.0 / parents;
       for (const Overlap& neighbour : neighbours) {
         if (!neighbour.is_parent) continue;
@@ -23,7 +23,6 @@ void assign_credit(Model& model, const Overlaps& overlaps, const Catalog& catalo
         model.boost[neighbour.edge] += credit * match;
       }
     });
-    for (const FeatureId feature : model.interests[target]) is_interest[feature] = 0;
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/build_lists.h"
+#include "core/model/message.h"
 
 namespace influence {
 namespace {
@@ -133,26 +134,21 @@ void Observations::sum_matches(Span<double> strength, Matches& matches) const {
     });
   });
 
-  PerWorker<Vec<double>> all_strengths;  // by feature: 0 unless it interests the target
+  PerWorker<NodeMatcher> matchers;
   for_each_key(interests.count(), [&](NodeId target) {
     if (interests.length(target) == 0 || evidence_.overlaps.length(target) == 0) return;
-    Vec<double>& own = all_strengths.local(catalog_.feature_count);
-    const auto match_of = [&](Span<FeatureId> features) {
-      return std::accumulate(features.begin(), features.end(), 0.0,
-                             [&](double sum, FeatureId feature) { return sum + own[feature]; });
-    };
-    for (const FeatureId feature : interests[target]) own[feature] = strength[feature];
+    NodeMatcher& matcher = matchers.local(strength);
+    matcher.load(interests[target]);
     uint32_t adoption = first_adoption[target];
     for_each_item(evidence_.overlaps[target], [&](Span<Overlap> neighbours, uint32_t parent_count) {
-      const double counted = match_of(catalog_.features[neighbours.front().item]);
-      const double match = parent_count == 0 ? 0 : match_of(matched[adoption]);
+      const double counted = matcher.match(catalog_.features[neighbours.front().item]);
+      const double match = parent_count == 0 ? 0 : matcher.match(matched[adoption]);
       if (parent_count > 0) matches.by_adoption[adoption++] = static_cast<float>(match);
       for (const Overlap& neighbour : neighbours) {
         float& sum = matches.by_edge[neighbour.edge];
         sum = static_cast<float>(std::max(0.0, sum + (neighbour.is_parent * match - counted)));
       }
     });
-    for (const FeatureId feature : interests[target]) own[feature] = 0;
   });
 }
 

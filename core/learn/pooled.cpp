@@ -10,6 +10,7 @@
 #include "core/learn/edge_traits.h"
 #include "core/learn/shrinkage.h"
 #include "core/learn/threshold_fit.h"
+#include "core/model/message.h"
 
 namespace influence {
 namespace {
@@ -238,8 +239,7 @@ void PooledFit::fit_strengths() {
     for (NodeId target = 0; target < graph_.node_count(); ++target) {
       for (const uint32_t adoption : seen_.adoptions(target)) {
         checkpoint();
-        double match = 0;
-        for (const FeatureId feature : seen_.matched[adoption]) match += strength[feature];
+        const double match = match_of(strength, seen_.matched[adoption]);
         const double unit = causes_[adoption] / (terms_.base + terms_.boost * match);
         to_base.observed += unit * terms_.base;
         for (const FeatureId feature : seen_.matched[adoption])

@@ -2,6 +2,7 @@
 
 #include "core/base/sort.h"
 #include "core/diffusion/cascade.h"
+#include "core/evidence/exposure_rule.h"
 
 namespace influence {
 namespace {
@@ -29,19 +30,21 @@ void play_trials(const WeightedGraph& weighted, Span<NodeId> seeds, uint64_t wor
 
 void trials_of_log(const Graph& graph, const ActionLog& log, double max_delay,
                    const std::function<void(ItemId, const EdgeTrial&)>& visit) {
+  const ExposureRule rule(log, max_delay);
   Vec<Adoption> adoptions(log.item_count);
   for (NodeId target = 0; target < graph.node_count(); ++target) {
     const auto for_each_earlier = [&](const auto& see) {
       for (const NodeId source : graph.sources[target]) {
         checkpoint();
         for (const Action& action : log.first[source]) {
-          if (action.time < adoptions[action.item].time) see(source, action, adoptions[action.item]);
+          if (ExposureRule::is_earlier(action, adoptions[action.item].time))
+            see(source, action, adoptions[action.item]);
         }
       }
     };
     for (const Action& own : log.first[target]) adoptions[own.item].time = own.time;
     for_each_earlier([&](NodeId source, const Action& action, Adoption& adoption) {
-      if (adoption.time == kNever || !log.is_recent(source, action, adoption.time, max_delay)) return;
+      if (rule.precedence(source, action, adoption.time) != Precedence::kParent) return;
       // Ties go by a hash, since the smaller id would get all the credit wherever times are coarse.
       const double time = action.time;
       adoption.credited = std::max(adoption.credited, {time, substream(source, target, action.item), source});

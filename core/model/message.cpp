@@ -79,9 +79,8 @@ MessageRange::MessageRange(const Model& model, const Neighbourhood& messages)
 }
 
 MessageRange::MessageRange(const Model& model, double appeal) : appeal_{model.effect.empty() ? 1.0 : 0, appeal} {
-  change_matches(model, matches_, [&](Range& range, Span<FeatureId> interests) {
-    range.high = match_of(model, interests, [](FeatureId) { return true; });
-  });
+  change_matches(model, matches_,
+                 [&](Range& range, Span<FeatureId> interests) { range.high = match_of(model.strength, interests); });
 }
 
 }  // namespace influence

@@ -2,19 +2,47 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 
 #include "core/model/model.h"
 
 namespace influence {
 
-// The match h: the sum of the strengths of those of a node's interests that are in the message.
-template <class IsInMessage>
-double match_of(const Model& model, Span<FeatureId> interests, const IsInMessage& is_in_message) {
+// The match h: the sum of the strengths of the features that a node's interests and a message share. `features` are
+// those of one of them.
+template <class IsShared>
+double match_of(Span<double> strength, Span<FeatureId> features, const IsShared& is_shared) {
   double match = 0;
-  for (const FeatureId feature : interests)
-    match += static_cast<double>(is_in_message(feature)) * model.strength[feature];
+  for (const FeatureId feature : features) match += static_cast<double>(is_shared(feature)) * strength[feature];
   return match;
 }
+
+inline double match_of(Span<double> strength, Span<FeatureId> shared) {
+  return match_of(strength, shared, [](FeatureId) { return true; });
+}
+
+template <class IsInMessage>
+double match_of(const Model& model, Span<FeatureId> interests, const IsInMessage& is_in_message) {
+  return match_of(model.strength, interests, is_in_message);
+}
+
+// Matches one node at a time with many messages. The spans must outlive it.
+class NodeMatcher {
+ public:
+  explicit NodeMatcher(Span<double> strength) : strength_(strength), own_strength_(strength.size()) {}
+
+  void load(Span<FeatureId> interests) {
+    for (const FeatureId feature : std::exchange(interests_, interests)) own_strength_[feature] = 0;
+    for (const FeatureId feature : interests) own_strength_[feature] = strength_[feature];
+  }
+
+  double match(Span<FeatureId> message) const { return match_of(own_strength_, message); }
+
+ private:
+  Span<double> strength_;
+  Span<FeatureId> interests_;
+  Vec<double> own_strength_;  // by feature: 0 unless it interests the node
+};
 
 // The general effects of a message's features, which multiply every weight.
 class Appeal {
