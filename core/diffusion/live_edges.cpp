@@ -67,7 +67,8 @@ Vec<NodeId> every_node(size_t count) {
 }  // namespace
 
 LiveEdges::LiveEdges(const WeightedGraph& weighted)
-    : sources(weighted.graph().sources.values),
+    : is_threshold(weighted.scenario().is_threshold()),
+      sources(weighted.graph().sources.values),
       nodes(weighted.node_count()),
       slots(weighted.is_even() ? 0 : sources.size()) {
   const Scenario& scenario = weighted.scenario();

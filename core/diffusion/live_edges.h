@@ -27,6 +27,7 @@ struct LiveEdges {
 
   explicit LiveEdges(const WeightedGraph& weighted);
 
+  bool is_threshold;
   Span<NodeId> sources;  // by edge
   Vec<Node> nodes;
   Vec<AliasSlot> slots;              // by edge; empty if the weights are even

@@ -63,69 +63,83 @@ void SetSearch::draw_batch(Span<NodeId> roots) {
   std::iota(found_sets_.begin(), found_sets_.begin() + lanes_, first_set);
   add_found(lanes_);
 
-  live_.delays ? grow_in_time() : grow();
-  for (size_t entry = batch_begin_; entry < size_; ++entry) lanes_of_[members_[entry]] &= kStop;
-  stopped_.words.push_back(stopped_lanes_);
-}
-
-void SetSearch::grow() {
+  if (live_.delays) {
+    std::fill_n(times_.data() + batch_begin_, lanes_, 0);
+    for (Vec<TimedEdge>& edges : timed_edges_) edges.clear();
+    delay_seed_ = random_();
+    late_lanes_ = looped_lanes_ = 0;
+  }
   expand<true>(batch_begin_, lanes_);
   for (size_t next = batch_begin_ + lanes_; next < size_ && !has_all_nodes();) {
     const size_t count = std::min(kChunk, size_ - next);
     expand<false>(next, count);
     next += count;
-  }
-}
-
-void SetSearch::grow_in_time() {
-  const size_t first_set = sets_[batch_begin_];
-  QuickRandom random(random_());
-  for (Search& search : searches_) {
-    search.time = 0;
-    search.random_seed = random();
-    search.queue.clear();
-  }
-  waiting_lanes_ = 0;
-  expand<true>(batch_begin_, lanes_);
-  while ((waiting_lanes_ &= ~stopped_lanes_) != 0) {
-    size_t count = 0;
-    for (uint64_t lanes = waiting_lanes_; lanes != 0; lanes &= lanes - 1) {
-      const int lane = std::countr_zero(lanes);
-      Search& search = searches_[lane];
-      const uint64_t next = search.queue.front();
-      std::ranges::pop_heap(search.queue, std::greater());
-      search.queue.pop_back();
-      waiting_lanes_ ^= static_cast<uint64_t>(search.queue.empty()) << lane;
-      search.time = std::bit_cast<float>(static_cast<uint32_t>(next >> 32));
-      search.random_seed = random();
-      found_[count] = static_cast<NodeId>(next);
-      found_sets_[count++] = static_cast<SetNumber>(first_set + lane);
+    if (next < size_) continue;
+    for (uint64_t lanes = late_lanes_ & looped_lanes_ & ~stopped_lanes_; lanes != 0; lanes &= lanes - 1) {
+      correct_times(std::countr_zero(lanes));
     }
-    const size_t begin = size_;
-    add_found(count);
-    expand<false>(begin, size_ - begin);
   }
+  for (size_t entry = batch_begin_; entry < size_; ++entry) lanes_of_[members_[entry]] &= kStop;
+  stopped_.words.push_back(stopped_lanes_);
 }
 
-void SetSearch::queue_found(size_t count) {
-  // In two passes, so that the one with the branches sees only what is in time.
-  std::array<uint64_t, kMaxPicks> entries;
-  size_t timely = 0;
+// Adds the nodes in `found_`, of which each was picked by the member at entry_of(index).
+template <class EntryOf>
+void SetSearch::take_found(size_t count, const EntryOf& entry_of) {
+  if (!live_.delays) return add_found(count);
+  make_room(count);
   for (size_t index = 0; index < count; ++index) {
-    const size_t lane = found_sets_[index] % 64;
+    const size_t entry = entry_of(index);
     const NodeId node = found_[index];
-    const float time = searches_[lane].time + (*live_.delays)(QuickRandom::at(searches_[lane].random_seed, node));
-    entries[timely] = uint64_t{std::bit_cast<uint32_t>(time)} << 32 | node;
-    found_sets_[timely] = static_cast<SetNumber>(lane);
-    timely += static_cast<size_t>(time <= 1) & ~(lanes_of_[node] >> lane);
+    const SetNumber set = found_sets_[index];
+    const uint64_t lane = uint64_t{1} << (set % 64);
+    // By a hash, since an edge that is picked twice has one delay.
+    const float delay = (*live_.delays)(QuickRandom::at(delay_seed_, entry << 32 | node));
+    const float time = times_[entry] + delay;
+    if (!live_.is_threshold) timed_edges_[set % 64].push_back({node, members_[entry], delay, time});
+    const uint64_t lanes = lanes_of_[node];
+    const uint64_t timely = lane & -static_cast<uint64_t>(time <= 1);
+    late_lanes_ |= lane & ~timely & ~lanes;
+    looped_lanes_ |= live_.is_threshold ? 0 : timely & lanes;
+    stopped_lanes_ |= timely & -(lanes >> kMaxLanes);
+    lanes_of_[node] = lanes | timely;
+    members_[size_] = node;
+    sets_[size_] = set;
+    times_[size_] = time;
+    size_ += (timely & ~lanes) != 0;
   }
-  for (size_t index = 0; index < timely; ++index) {
-    Vec<uint64_t>& queue = searches_[found_sets_[index]].queue;
-    queue.push_back(entries[index]);
-    std::ranges::push_heap(queue, std::greater());
-    waiting_lanes_ |= uint64_t{1} << found_sets_[index];
+  picked_ += count;
+}
+
+// Bellman-Ford on the set's edges, in the order in which they were found. Adds the nodes that turn out to be in time.
+void SetSearch::correct_times(int lane) {
+  const uint64_t bit = uint64_t{1} << lane;
+  const auto set = static_cast<SetNumber>(sets_[batch_begin_] + lane);
+  Vec<TimedEdge>& edges = timed_edges_[lane];
+  time_of_.resize(lanes_of_.size());
+  float* time_of = time_of_.data();
+  for (const TimedEdge& edge : edges) time_of[edge.source] = edge.time;
+  time_of[roots_[set]] = 0;
+  for (const TimedEdge& edge : edges) time_of[edge.source] = std::min(time_of[edge.source], edge.time);
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    checkpoint();
+    for (TimedEdge& edge : edges) {
+      edge.time = time_of[edge.target] + edge.delay;
+      has_changed |= edge.time < time_of[edge.source];
+      time_of[edge.source] = std::min(time_of[edge.source], edge.time);
+    }
   }
-  picked_ += count - timely;
+  looped_lanes_ &= ~bit;
+  make_room(edges.size());
+  for (const TimedEdge& edge : edges) {
+    const uint64_t lanes = lanes_of_[edge.source];
+    if (edge.time > 1 || (lanes & bit) != 0) continue;
+    stopped_lanes_ |= bit & -(lanes >> kMaxLanes);
+    lanes_of_[edge.source] = lanes | bit;
+    members_[size_] = edge.source;
+    sets_[size_] = set;
+    times_[size_++] = time_of[edge.source];
+  }
 }
 
 template <bool kRoots>
@@ -167,7 +181,7 @@ void SetSearch::expand_busy(size_t begin, Span<uint16_t> busy) {
     const SetNumber set = sets_[begin + offset];
     if (is_stopped(set) || has_all_nodes()) continue;
     if (node.rate < 0) {
-      toss_coins(node, set);
+      toss_coins(begin + offset);
       continue;
     }
     // A high rate is a sum of low ones, and the set may stop before the last of them.
@@ -186,7 +200,9 @@ void SetSearch::expand_busy(size_t begin, Span<uint16_t> busy) {
   follow_picks(begin, picks);
 }
 
-void SetSearch::toss_coins(const LiveEdges::Node& node, SetNumber set) {
+void SetSearch::toss_coins(size_t entry) {
+  const LiveEdges::Node& node = live_.nodes[members_[entry]];
+  const SetNumber set = sets_[entry];
   const uint32_t even_threshold = to_threshold(-node.rate);
   for (size_t begin = node.first, end = begin + node.degree; begin < end; begin += kMaxPicks) {
     const size_t stop = std::min(end, begin + kMaxPicks);
@@ -198,7 +214,7 @@ void SetSearch::toss_coins(const LiveEdges::Node& node, SetNumber set) {
     }
     std::fill_n(found_sets_.begin(), count, set);
     picked_ += stop - begin - count;
-    take_found(count);
+    take_found(count, [&](size_t /*index*/) { return entry; });
   }
 }
 
@@ -225,15 +241,19 @@ void SetSearch::follow_picks(size_t begin, size_t count) {
     __builtin_prefetch(lanes_of + found_[pick]);
     __builtin_prefetch(nodes + found_[pick]);
   }
-  take_found(count);
+  take_found(count, [&](size_t index) { return begin + pickers_[index]; });
+}
+
+void SetSearch::make_room(size_t more) {
+  checkpoint();
+  if (size_ + more < members_.size()) return;
+  members_.resize(2 * (size_ + more));
+  sets_.resize(members_.size());
+  if (live_.delays) times_.resize(members_.size());
 }
 
 void SetSearch::add_found(size_t count) {
-  checkpoint();
-  if (size_ + count >= members_.size()) {
-    members_.resize(2 * (size_ + count));
-    sets_.resize(members_.size());
-  }
+  make_room(count);
   NodeId* members = members_.data();
   SetNumber* sets = sets_.data();
   uint64_t* lanes_of = lanes_of_.data();

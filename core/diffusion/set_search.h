@@ -3,7 +3,8 @@
 //
 // Up to 63 sets grow at once in one queue, each in its own lane, with a bit per lane and node for membership. The work
 // goes in short passes (count the picks, choose edges, load their sources, add the new ones), so that cache misses
-// overlap and almost no branch depends on chance. Under a deadline the lanes run Dijkstra's algorithm in step.
+// overlap and almost no branch depends on chance. Under a deadline a member gets the time of the first path found
+// to it. Only a set with both a second path and an edge that was too late needs label correcting.
 #pragma once
 
 #include <bit>
@@ -67,12 +68,12 @@ class SetSearch {
   template <bool kRoots>
   void expand(size_t begin, size_t count);
   void expand_busy(size_t begin, Span<uint16_t> busy);
-  void toss_coins(const LiveEdges::Node& node, SetNumber set);
+  void toss_coins(size_t entry);
   void follow_picks(size_t begin, size_t count);
-  void grow();
-  void grow_in_time();
-  void take_found(size_t count) { live_.delays ? queue_found(count) : add_found(count); }
-  void queue_found(size_t count);
+  template <class EntryOf>
+  void take_found(size_t count, const EntryOf& entry_of);
+  void correct_times(int lane);
+  void make_room(size_t more);
   void add_found(size_t count);
   bool is_stopped(SetNumber set) const { return ((stopped_lanes_ >> (set % 64)) & 1) != 0; }
   bool has_all_nodes() const { return size_ - batch_begin_ == lanes_ * lanes_of_.size(); }
@@ -88,14 +89,16 @@ class SetSearch {
   size_t size_ = 0, batch_begin_ = 0, lanes_ = 0;
   uint64_t stopped_lanes_ = 0, picked_ = 0;
 
-  // Under a deadline, each lane's latest member and a heap of the nodes that may come next.
-  struct Search {
-    float time;
-    uint64_t random_seed;  // of the delays into the member: an edge that is picked twice has one
-    Vec<uint64_t> queue;   // a time's bits, which sort like it, and then a node
+  // Under a deadline. Times are shares of it.
+  struct TimedEdge {
+    NodeId source, target;
+    float delay;
+    float time;  // from the source to the root along this edge, as far as is known
   };
-  std::array<Search, kMaxLanes> searches_{};
-  uint64_t waiting_lanes_ = 0;
+  std::array<Vec<TimedEdge>, kMaxLanes> timed_edges_;
+  Vec<float> times_;    // by member
+  Vec<float> time_of_;  // by node, for the lane that is being corrected
+  uint64_t delay_seed_ = 0, late_lanes_ = 0, looped_lanes_ = 0;
 
   Chunk chunk_{};
   // By pick: its member's offset in the chunk, then its edge and spare random bits, then its source and set.
