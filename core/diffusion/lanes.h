@@ -185,6 +185,11 @@ struct Visit {
   float weight;
 };
 
+// The IC worlds that took off and were run to their end: how many, their work and value from then on, and its square.
+struct TakeOffs {
+  double count = 0, work = 0, value = 0, squares = 0;
+};
+
 // What one draw of a forward sampler found.
 struct Draw {
   LaneValues<kMostLanes> beyond_seeds{};  // an unbiased estimate of the value reached
@@ -193,6 +198,7 @@ struct Draw {
   // estimate. It is 0 if chance played no part.
   double jump = 0;
   uint64_t work = 0;  // edges and nodes visited
+  TakeOffs take_offs;
   Vec<Visit>* visits = nullptr;
 };
 

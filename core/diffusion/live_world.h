@@ -40,6 +40,8 @@ class LiveWorld {
   // The nodes that are active in any lane, in the order in which they were found.
   Span<const Node*> reached() const { return reached_; }
 
+  LaneMask lanes_of(const Node& node) { return states_[node.index].lanes; }
+
   // Whether no edge into the node can make a difference.
   bool is_settled(const Node& node) { return (has_deadline_ ? node.seeded : states_[node.index].lanes) == kAllLanes; }
 

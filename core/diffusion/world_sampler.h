@@ -10,6 +10,9 @@
 // 3. The bar rises above the gates just opened, and the same happens again.
 //
 // Weight times potential thus stays near the bar, which bounds what one chance event can add to the estimate.
+//
+// Cascades that catch fire take most of the time, and tend to end alike. So a world that takes off is credited with the
+// usual outcome, and only a sample of such worlds goes on, to correct that (a difference estimator).
 #pragma once
 
 #include <boost/random/exponential_distribution.hpp>
@@ -20,6 +23,14 @@
 #include "core/diffusion/proposals.h"
 
 namespace influence {
+
+// Any settings give an unbiased draw.
+struct WorldSettings {
+  double bar = 0;             // in potentials
+  double finished_share = 1;  // of the worlds that take off
+  double usual_rest = 0;      // the value that such a world goes on to reach
+  double unit = 1;            // the value of a potential of 1
+};
 
 template <size_t Lanes>
 class WorldSampler {
@@ -34,26 +45,42 @@ class WorldSampler {
   }
 
   // The mean of this many worlds.
-  void draw(double worlds, double bar, uint64_t random_seed, Draw& draw) {
+  void draw(double worlds, const WorldSettings& settings, uint64_t random_seed, Draw& draw) {
     random_ = Random(random_seed);
+    settings_ = settings;
     const double offset = random_.uniform();
-    const double spacing = bar / worlds;
+    const double spacing = settings.bar / worlds;
     for (double world = 0; world < worlds; ++world) {
       checkpoint();
       world_.reset();
       revealed_ = 0;
       weight_ = 1 / worlds;
-      bar_ = bar;
-      spread(draw);
-      for (double roulette = (world + offset) / worlds; pass_gates(roulette * spacing, spacing, draw);
-           roulette = random_.uniform()) {
-        spread(draw);
+      bar_ = settings.bar;
+      take_off_.reset();
+      take_off_size_ = world_.reached().size() + kTakeOffSize;
+      for (double roulette = (world + offset) / worlds;
+           spread(draw) && pass_gates(roulette * spacing, spacing, draw);) {
+        roulette = random_.uniform();
       }
+      if (!take_off_) continue;
+      const double value = (draw.beyond_seeds[Lanes - 1] - take_off_->value) / take_off_->weight;
+      TakeOffs& sums = draw.take_offs;
+      sums = {sums.count + 1, sums.work + static_cast<double>(draw.work - take_off_->work), sums.value + value,
+              sums.squares + value * value};
     }
   }
 
  private:
   using Node = typename LaneWeights<Lanes>::Node;
+
+  // Beyond the seeds. It changes the speed alone.
+  static constexpr size_t kTakeOffSize = 256;
+
+  // The draw's state when the current world took off.
+  struct TakeOff {
+    double weight, value;
+    uint64_t work;
+  };
 
   struct Hit {
     const Node* source;
@@ -73,18 +100,34 @@ class WorldSampler {
 
   double exponential() { return boost::random::exponential_distribution<double>()(random_); }
 
-  // Runs the cascade as far as it gets without gates.
-  void spread(Draw& draw) {
+  // Runs the cascade as far as it gets without gates. False if the world is dropped on taking off.
+  bool spread(Draw& draw) {
     // In stages over many hits, so that their cache misses overlap.
     constexpr size_t kHitsAtOnce = 64;
     gated_.clear();
     do {
+      if (world_.reached().size() >= take_off_size_ && !take_off(draw)) return false;
       hits_.clear();
       while (revealed_ < world_.reached().size() && hits_.size() < kHitsAtOnce)
         scatter_hits(*world_.reached()[revealed_++], draw);
       follow_hits(draw);
       if (revealed_ == world_.reached().size()) world_.correct(weight_, draw);
     } while (revealed_ < world_.reached().size());
+    return true;
+  }
+
+  bool take_off(Draw& draw) {
+    take_off_size_ = SIZE_MAX;
+    const auto [bar, share, usual_rest, unit] = settings_;
+    const bool goes_on = random_.uniform() < share;
+    unsigned spreading = 0;
+    for (const Node* node : world_.reached().subspan(revealed_)) spreading |= world_.lanes_of(*node);
+    const double credit = usual_rest * weight_ * (goes_on ? 1 - 1 / share : 1);
+    for (size_t lane = 0; lane < Lanes; ++lane) draw.beyond_seeds[lane] += (spreading >> lane & 1) != 0 ? credit : 0;
+    weight_ /= share;
+    if (share < 1) allow_for_jump(usual_rest / unit, draw);
+    if (goes_on) take_off_ = {weight_, draw.beyond_seeds[Lanes - 1], draw.work};
+    return goes_on;
   }
 
   // A Poisson process along the row. The first point on an edge is when its clock rings.
@@ -208,10 +251,13 @@ class WorldSampler {
   double timely_share_;
   std::optional<DelayTable> delays_;
   Random random_{0};
+  WorldSettings settings_;
 
   double weight_ = 1;    // of what the world reaches from now on
   double bar_ = 0;       // on the potential of an edge's target
   size_t revealed_ = 0;  // how many of the reached nodes have tried their edges
+  size_t take_off_size_ = 0;
+  std::optional<TakeOff> take_off_;
   Vec<Hit> hits_;
   Vec<const Node*> gated_;  // the nodes with gates that are not yet decided
   Vec<Gate> gates_;

@@ -11,7 +11,8 @@ class LaneSampler::Kernel {
  public:
   virtual ~Kernel() = default;
   // One draw for each random seed, at most kMostInterleaved.
-  virtual void draw(double effort, double bar, Span<uint64_t> random_seeds, std::span<Draw> draws) = 0;
+  virtual void draw(double effort, const WorldSettings& settings, Span<uint64_t> random_seeds,
+                    std::span<Draw> draws) = 0;
 };
 
 namespace {
@@ -29,7 +30,7 @@ class LaneKernel final : public LaneSampler::Kernel {
  public:
   LaneKernel(const LaneSetup& setup, const Proposals& proposals) : weights_(setup), proposals_(proposals) {}
 
-  void draw(double effort, double bar, Span<uint64_t> random_seeds, std::span<Draw> draws) override {
+  void draw(double effort, const WorldSettings& settings, Span<uint64_t> random_seeds, std::span<Draw> draws) override {
     if (weights_.setup().scenario().is_threshold()) {
       PathSampler<Lanes>& paths = paths_.local(weights_, proposals_);
       vectorised([&] { paths.draw(effort, random_seeds, draws); });
@@ -37,7 +38,7 @@ class LaneKernel final : public LaneSampler::Kernel {
     }
     WorldSampler<Lanes>& worlds = worlds_.local(weights_, proposals_);
     for (size_t index = 0; index < draws.size(); ++index) {
-      vectorised([&] { worlds.draw(effort, bar, random_seeds[index], draws[index]); });
+      vectorised([&] { worlds.draw(effort, settings, random_seeds[index], draws[index]); });
     }
   }
 
@@ -52,6 +53,24 @@ double work_of(Span<Draw> draws) {
   double visits = 0;
   for (const Draw& draw : draws) visits += static_cast<double>(draw.work + 1);
   return kWorkPerVisit * visits;
+}
+
+// Neyman allocation between starting worlds and finishing them, with at least as much work on finishing.
+void tune_take_offs(Span<Draw> draws, Tuning& tuning) {
+  TakeOffs all;
+  for (const Draw& draw : draws) {
+    const auto [count, work, value, squares] = draw.take_offs;
+    all = {all.count + count, all.work + work, all.value + value, all.squares + squares};
+  }
+  if (all.count < 3 || all.value <= 0) return;
+  const double finishing = kWorkPerVisit * all.work;
+  const double starting = work_of(draws) - finishing;
+  const double ratio = starting * tuning.finished_share / (finishing + 1);
+  const double relative_variance = std::max(all.squares * all.count / (all.value * all.value) - 1, 0.0);
+  const double share = std::min(1.0, ratio + std::sqrt(ratio * relative_variance));
+  tuning.work_per_draw *= (starting + finishing * share / tuning.finished_share) / (starting + finishing);
+  tuning.finished_share = share;
+  tuning.usual_rest = all.value / all.count;
 }
 
 }  // namespace
@@ -105,9 +124,10 @@ Vec<Draw> LaneSampler::draw(size_t count, const Tuning& tuning, uint64_t random_
       setup_.scenario().is_threshold() ? kPilotShare * kPilotShare * kWorkBudget / (tuning.work_per_draw + 1) : 1;
   const double share = std::ceil(static_cast<double>(count) / host.threads);
   const auto together = static_cast<size_t>(std::clamp<double>(std::min(share, fitting), 1, kMostInterleaved));
-  const double bar = kBarOverTypical * tuning.typical / guide_.unit;
+  const WorldSettings settings{kBarOverTypical * tuning.typical / guide_.unit, tuning.finished_share, tuning.usual_rest,
+                               guide_.unit};
   parallel_ranges(count, together, [&](size_t begin, size_t end) {
-    kernel_->draw(tuning.effort, bar, Span<uint64_t>(random_seeds).subspan(begin, end - begin),
+    kernel_->draw(tuning.effort, settings, Span<uint64_t>(random_seeds).subspan(begin, end - begin),
                   std::span(draws).subspan(begin, end - begin));
   });
   return draws;
@@ -139,6 +159,7 @@ Samples LaneSampler::summarise(Span<Draw> draws, Tuning& tuning) const {
     const Figure figure = samples.figure(lane);
     tuning.typical = std::max(tuning.typical, std::abs(figure.mean) + figure.error());
   }
+  tune_take_offs(draws, tuning);
   return samples;
 }
 

@@ -54,6 +54,7 @@ Vec<Prospect> MessageSampler::prospects() {
   for (double work = 0; 2 * work < screen_work_;) {
     work = screen_work_;
     visits.clear();
+    centre_tuning_.finished_share = 1;  // the usual outcome says nothing of who is reached
     const Samples samples = sampler.sample(work, centre_tuning_, random_(), &visits);
     const Figure spread = samples.figure(0);
     work_ += samples.work;
@@ -71,8 +72,9 @@ Vec<Prospect> MessageSampler::prospects() {
 Samples MessageSampler::sample(Span<Message> others, double work) {
   Vec<Launch> launches{{centre_, seeds_}};
   for (const Message& message : others) launches.push_back({message, seeds_});
-  // Slopes belong to lanes, whose messages differ from one sample to the next.
+  // These belong to lanes, whose messages differ from one sample to the next.
   lanes_tuning_.slopes = {};
+  lanes_tuning_.finished_share = 1;
   Samples samples = LaneSampler(scenario_, launches, guide_).sample(work, lanes_tuning_, random_());
   work_ += samples.work;
   return samples;
