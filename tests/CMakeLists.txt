@@ -13,6 +13,13 @@ target_link_libraries(client_tests pqxx pq odbc GTest::gmock GTest::gtest_main)
 target_compile_options(client_tests PRIVATE -O0)
 unify_by_folder(client_tests)
 
+file(GLOB hostile_tests CONFIGURE_DEPENDS hostile/*.cpp)
+add_executable(hostile_tests ${hostile_tests} client/database.cpp)
+target_include_directories(hostile_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(hostile_tests pqxx pq GTest::gtest_main)
+target_compile_options(hostile_tests PRIVATE -O1)
+unify_by_folder(hostile_tests)
+
 foreach(fuzzer fuzz_models fuzz_requests fuzz_sets)
   add_executable(${fuzzer} EXCLUDE_FROM_ALL fuzz/${fuzzer}.cpp)
   target_link_libraries(${fuzzer} influence_core -fsanitize=fuzzer)
