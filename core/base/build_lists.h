@@ -50,9 +50,8 @@ void for_each_key(uint32_t keys, const Visit& visit) {
 
 // Calls visit(position) for a node's entries, and meanwhile fetches the lists that the next ones lead to. `key(entry)`
 // names such a list. Entries of the following nodes are fetched too, since most nodes have few.
-template <class Entry, class T, class Key, class Visit>
-void follow_entries(const Lists<Entry>& entries, uint32_t node, const Lists<T>& lists, const Key& key,
-                    const Visit& visit) {
+template <class Entries, class SomeLists, class Key, class Visit>
+void follow_entries(const Entries& entries, uint32_t node, const SomeLists& lists, const Key& key, const Visit& visit) {
   constexpr size_t kAhead = 6;
   for (size_t entry = entries.begin(node); entry < entries.end(node); ++entry) {
     checkpoint();

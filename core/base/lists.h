@@ -5,23 +5,26 @@
 #include <numeric>
 
 #include "core/base/error.h"
-#include "core/base/memory.h"
+#include "core/base/frozen.h"
 #include "core/base/parallel.h"
 
 namespace influence {
 
 // One list per dense key, stored back to back (compressed sparse rows).
-template <class T>
+template <class T, template <class> class Array = Vec>
 struct Lists {
-  Vec<uint32_t> offsets{0};
-  Vec<T> values;
+  Array<uint32_t> offsets = Vec<uint32_t>{0};
+  Array<T> values;
 
   uint32_t count() const { return static_cast<uint32_t>(offsets.size() - 1); }
   uint32_t begin(uint32_t key) const { return offsets[key]; }
   uint32_t end(uint32_t key) const { return offsets[key + 1]; }
   uint32_t length(uint32_t key) const { return end(key) - begin(key); }
   Span<T> operator[](uint32_t key) const { return {values.data() + begin(key), length(key)}; }
-  std::span<T> operator[](uint32_t key) { return {values.data() + begin(key), length(key)}; }
+  auto operator[](uint32_t key) { return std::span(values.data() + begin(key), length(key)); }
+
+  // Freezes the lists, without copying them.
+  operator Lists<T, Frozen>() && { return {std::move(offsets), std::move(values)}; }
 
   // Ends the list that the latest values were appended to.
   void close_list() { offsets.push_back(checked_offset(values.size())); }
@@ -33,6 +36,9 @@ struct Lists {
     return static_cast<uint32_t>(size);
   }
 };
+
+template <class T>
+using FrozenLists = Lists<T, Frozen>;
 
 // A stable counting sort. `produce(add)` runs twice, and calls add(key, value) for the same pairs each time.
 template <class T, class Produce>
@@ -58,7 +64,8 @@ Lists<T> group_by_key(uint32_t keys, const Produce& produce) {
 }
 
 // For each value, the ascending keys whose lists hold it.
-inline Lists<uint32_t> transpose(const Lists<uint32_t>& lists, uint32_t value_count) {
+template <class SomeLists>
+Lists<uint32_t> transpose(const SomeLists& lists, uint32_t value_count) {
   return group_by_key<uint32_t>(value_count, [&](const auto& add) {
     for (uint32_t key = 0; key < lists.count(); ++key) {
       for (const uint32_t value : lists[key]) add(value, key);

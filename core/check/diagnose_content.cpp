@@ -43,7 +43,7 @@ Vec<FeatureId> top_features(const Model& model, size_t count) {
   Vec<double> gain(model.features.size());
   for (NodeId node = 0; node < model.graph.node_count() && !model.boost.empty(); ++node) {
     checkpoint();
-    const auto first = model.boost.begin() + model.graph.sources.begin(node);
+    const double* first = model.boost.begin() + model.graph.sources.begin(node);
     const double boost = std::accumulate(first, first + model.graph.in_degree(node), 0.0);
     for (const FeatureId feature : model.interests[node]) gain[feature] += boost * model.strength[feature];
   }
@@ -71,23 +71,17 @@ struct Outcome {
 class Refitter {
  public:
   Refitter(const Trial& trial, const TrainOptions& options)
-      : trial_(trial), options_(options), random_(options.random_seed) {
-    static_cast<Network&>(model_) = trial.model;
-  }
+      : trial_(trial), options_(options), random_(options.random_seed) {}
 
-  size_t top_count() const { return std::min<size_t>(kTopFeatures, model_.features.size() / 3); }
+  size_t top_count() const { return std::min<size_t>(kTopFeatures, trial_.model.features.size() / 3); }
 
   void add_split(Outcome& outcome) {
     const auto [one, other, test] = split();
     const Catalog shuffled = shuffle_features(trial_.catalog, trial_.log, random_);
-    refit(model_, one, shuffled, options_);
-    const std::optional<double> shuffled_auc = score({model_, test, shuffled}).auc();
+    const std::optional<double> shuffled_auc = score({fit_to(one, shuffled), test, shuffled}).auc();
     if (!shuffled_auc) return;
-    refit(model_, one, trial_.catalog, options_);
-    const Scores scores = score({model_, test, trial_.catalog});
-    const Vec<FeatureId> top = top_features(model_, top_count());
-    refit(model_, other, trial_.catalog, options_);
-    for (const FeatureId feature : top_features(model_, top_count())) {
+    const auto [scores, top] = assess(fit_to(one, trial_.catalog), test);
+    for (const FeatureId feature : top_features(fit_to(other, trial_.catalog), top_count())) {
       outcome.shared_features += std::ranges::binary_search(top, feature) ? 1 : 0;
     }
     outcome.splits += 1;
@@ -97,10 +91,18 @@ class Refitter {
   }
 
  private:
+  Model fit_to(const ActionLog& log, const Catalog& catalog) const {
+    return refit(trial_.model, log, catalog, options_);
+  }
+
+  std::pair<Scores, Vec<FeatureId>> assess(const Model& model, const ActionLog& test) const {
+    return {score({model, test, trial_.catalog}), top_features(model, top_count())};
+  }
+
   // Two halves, and a bounded sample of the second.
   std::array<ActionLog, 3> split() {
     const ActionLog& log = trial_.log;
-    const double sampled = std::min(0.5, affordable_share(model_.graph, take_census(log)));
+    const double sampled = std::min(0.5, affordable_share(trial_.model.graph, take_census(log)));
     std::array<Vec<char>, 3> flags;
     for (ItemId item = 0; item < log.item_count; ++item) {
       checkpoint();
@@ -115,7 +117,6 @@ class Refitter {
   const Trial& trial_;
   const TrainOptions& options_;
   Random random_;
-  Model model_;
 };
 
 Check judge_auc(const Outcome& outcome) {

@@ -9,32 +9,37 @@
 namespace influence {
 namespace {
 
-void fit(Model& model, const Evidence& evidence, const Catalog& catalog, const TrainOptions& options,
-         const MomentsOf& moments_of) {
+using MomentsFor =
+    std::function<Vec<MatchMoments>(const FrozenLists<FeatureId>& interests, const Lists<NodeId>& targets)>;
+
+ModelData fit(Network network, const Evidence& evidence, const Catalog& catalog, const TrainOptions& options,
+              const MomentsFor& moments_for) {
   report_progress("fitting the weights");
   DerivedInterests derived;
   if (options.derives_interests) {
     derived =
         derive_interests(evidence.profiles, catalog, {options.interest_threshold, options.method == Method::kPooled});
-    model.interests = std::move(derived.features);
+    network.interests = std::move(derived.features);
   }
+  const auto moments_of = [&](const Lists<NodeId>& targets) { return moments_for(network.interests, targets); };
+  FittedWeights weights = options.method == Method::kCaca
+                              ? fit_caca(network, evidence, catalog, moments_of)
+                              : fit_pooled(network, options.diffusion, evidence, catalog, derived.slack);
+  ModelData model;
+  static_cast<Network&>(model) = std::move(network);
   model.diffusion = options.diffusion;
   model.max_delay = options.max_delay;
-  model.forget_derived();
-  if (options.method == Method::kCaca) {
-    fit_caca(model, evidence, catalog, moments_of);
-  } else {
-    fit_pooled(model, evidence, catalog, derived.slack);
-  }
+  model.base = std::move(weights.base);
+  model.boost = std::move(weights.boost);
+  model.strength = std::move(weights.strength);
+  return model;
 }
 
 class Trainer {
  public:
   Trainer(Network network, const IdDictionary& items, const Catalog& catalog, const LogParts& parts,
           const TrainOptions& options)
-      : items_(items), catalog_(catalog), parts_(parts), options_(options) {
-    static_cast<Network&>(model_) = std::move(network);
-  }
+      : items_(items), catalog_(catalog), parts_(parts), options_(options), network_(std::move(network)) {}
 
   Training run() && {
     add_up_census();
@@ -42,13 +47,16 @@ class Trainer {
     examine_parts();
     count_totals();
     check_on_held_out();
-    fit(model_, evidence_, catalog_, options_, [&](const Lists<NodeId>& targets) { return moments(targets); });
-    return {std::move(model_), census_.actions};
+    ModelData model = fit(network_, evidence_, catalog_, options_, std::bind_front(&Trainer::moments, this));
+    model.trained_items = std::move(trained_items_);
+    model.feature_adoptions = std::move(feature_adoptions_);
+    model.summary = std::move(summary_);
+    return {std::move(model), census_.actions};
   }
 
  private:
   void add_up_census() {
-    census_ = {Vec<uint32_t>(model_.nodes.size()), Vec<char>(items_.size())};
+    census_ = {Vec<uint32_t>(network_.nodes.size()), Vec<char>(items_.size())};
     for (const auto& part : parts_) {
       const Census more = part->census();
       std::ranges::transform(census_.items_by_node, more.items_by_node, census_.items_by_node.begin(), std::plus());
@@ -58,13 +66,15 @@ class Trainer {
     if (census_.actions == 0) {
       throw Error(Fault::kInvalidData, "actions has no usable row", "Rows with a NULL node, item or time are skipped.");
     }
+    IdAppender trained;
     bool has_feature = false;
     for (ItemId item = 0; item < items_.size(); ++item) {
       checkpoint();
       if (census_.has_item[item] == 0) continue;
-      model_.trained_items.append(items_[item]);
+      trained.append(items_[item]);
       has_feature = has_feature || catalog_.features.length(item) > 0;
     }
+    trained_items_ = std::move(trained).finish();
     if (has_feature || catalog_.features.values.empty()) return;
     throw Error(Fault::kInvalidData, "no item of actions has a row in item_features",
                 "Check that both use the same item ids, or pass item_features => NULL to ignore content.");
@@ -72,7 +82,7 @@ class Trainer {
 
   // By a hash of the user's id, so that a nightly retrain keeps checking on much the same items.
   void choose_held_out() {
-    const double share = std::min(options_.holdout, affordable_share(model_.graph, census_));
+    const double share = std::min(options_.holdout, affordable_share(network_.graph, census_));
     is_held_out_.resize(items_.size());
     for_each_key(share > 0 ? items_.size() : 0, [&](ItemId item) {
       const bool is_drawn = to_unit(substream(options_.random_seed, items_[item].hash())) < share;
@@ -82,7 +92,7 @@ class Trainer {
 
   void examine_parts() {
     for (const auto& part : parts_) {
-      auto [evidence, sample] = part->examine({model_.graph, catalog_, options_.max_delay}, is_held_out_);
+      auto [evidence, sample] = part->examine({network_.graph, catalog_, options_.max_delay}, is_held_out_);
       if (part == parts_.front()) {
         evidence_ = std::move(evidence);
         held_out_ = std::move(sample);
@@ -96,22 +106,22 @@ class Trainer {
 
   void count_totals() {
     const Vec<uint32_t> adoptions = count_adoptions(evidence_.overlaps, items_.size());
-    model_.feature_adoptions.assign(catalog_.feature_count, 0);
+    feature_adoptions_.assign(catalog_.feature_count, 0);
     uint64_t total = 0;
     for (ItemId item = 0; item < items_.size(); ++item) {
       checkpoint();
       total += adoptions[item];
       if (is_held_out_[item] == 0) adoptions_not_held_out_ += adoptions[item];
-      for (const FeatureId feature : catalog_.features[item]) model_.feature_adoptions[feature] += adoptions[item];
+      for (const FeatureId feature : catalog_.features[item]) feature_adoptions_[feature] += adoptions[item];
     }
     if (total == 0) throw_no_adoption();
-    model_.summary = {{"actions", std::to_string(census_.actions)},
-                      {"items", std::to_string(model_.trained_items.size())},
-                      {"adoptions", std::to_string(total)}};
+    summary_ = {{"actions", std::to_string(census_.actions)},
+                {"items", std::to_string(trained_items_.size())},
+                {"adoptions", std::to_string(total)}};
   }
 
   [[noreturn]] void throw_no_adoption() const {
-    const bool ids_match = std::ranges::any_of(model_.graph.sources.values,
+    const bool ids_match = std::ranges::any_of(network_.graph.sources.values,
                                                [&](NodeId source) { return census_.items_by_node[source] > 0; });
     throw Error(Fault::kInvalidData,
                 std::string("the log has no adoption along any edge: ") +
@@ -122,9 +132,9 @@ class Trainer {
                 "influences the target), equal timestamps, or too short a max_delay.");
   }
 
-  Vec<MatchMoments> moments(const Lists<NodeId>& targets) const {
+  Vec<MatchMoments> moments(const FrozenLists<FeatureId>& interests, const Lists<NodeId>& targets) const {
     Vec<MatchMoments> total(targets.values.size());
-    for (const auto& part : parts_) add_moments(total, part->moments(catalog_, model_.interests, targets), 1);
+    for (const auto& part : parts_) add_moments(total, part->moments(catalog_, interests, targets), 1);
     return total;
   }
 
@@ -135,43 +145,45 @@ class Trainer {
     }
   }
 
-  Scores score_held_out(const Evidence& rest, const TrainOptions& options) {
-    fit(model_, rest, catalog_, options, [&](const Lists<NodeId>& targets) {
-      Vec<MatchMoments> total = moments(targets);
-      add_moments(total, match_moments(held_out_, catalog_, model_.interests, targets), -1);
+  struct HeldOutCheck {
+    Scores scores;
+    bool is_blind;  // no node has an interest
+  };
+
+  HeldOutCheck score_held_out(const Network& network, const Evidence& rest, const TrainOptions& options) const {
+    const Model model(fit(network, rest, catalog_, options, [&](const auto& interests, const Lists<NodeId>& targets) {
+      Vec<MatchMoments> total = moments(interests, targets);
+      add_moments(total, match_moments(held_out_, catalog_, interests, targets), -1);
       return total;
-    });
-    return score({model_, held_out_, catalog_});
+    }));
+    return {score({model, held_out_, catalog_}), model.interests.values.empty()};
   }
 
-  Scores score_content_blind(const Evidence& rest) {
+  Scores score_content_blind(const Evidence& rest) const {
     TrainOptions blind = options_;
     blind.derives_interests = false;
-    Lists<FeatureId> interests = std::exchange(model_.interests, {Vec<uint32_t>(model_.nodes.size() + 1), {}});
-    Scores scores = score_held_out(rest, blind);
-    model_.interests = std::move(interests);
-    return scores;
+    Network network = network_;
+    network.interests = {Vec<uint32_t>(network.nodes.size() + 1), {}};
+    return score_held_out(network, rest, blind).scores;
   }
 
   void check_on_held_out() {
-    Summary& summary = model_.summary;
     std::optional<double> auc;
     if (held_out_.size() > 0 && adoptions_not_held_out_ > 0) {
       const Evidence rest{evidence_.profiles - profile_nodes(held_out_, catalog_),
                           overlaps_without(evidence_.overlaps, is_held_out_)};
-      const Scores scores = score_held_out(rest, options_);
-      summary["held_out_items"] = std::to_string(std::ranges::count(is_held_out_, 1));
-      summary["held_out_adoptions"] = std::to_string(scores.adoptions);
-      summary["predicted_adoptions"] = format_number(scores.predicted_adoptions);
+      const auto [scores, is_blind] = score_held_out(network_, rest, options_);
+      summary_["held_out_items"] = std::to_string(std::ranges::count(is_held_out_, 1));
+      summary_["held_out_adoptions"] = std::to_string(scores.adoptions);
+      summary_["predicted_adoptions"] = format_number(scores.predicted_adoptions);
       if ((auc = scores.auc())) {
-        summary["auc"] = format_number(*auc);
-        const bool is_blind = model_.interests.values.empty();
-        summary["auc_content_blind"] = format_number(is_blind ? *auc : score_content_blind(rest).auc().value_or(*auc));
+        summary_["auc"] = format_number(*auc);
+        summary_["auc_content_blind"] = format_number(is_blind ? *auc : score_content_blind(rest).auc().value_or(*auc));
       }
     }
     if (!options_.min_auc || auc >= options_.min_auc) return;
     throw Error(Fault::kFailedCheck,
-                auc ? "the AUC on held-out items is " + summary["auc"] + ", below min_auc"
+                auc ? "the AUC on held-out items is " + summary_["auc"] + ", below min_auc"
                     : "min_auc cannot be checked: the held-out items have too few exposures for an AUC",
                 "Any stored model is unchanged. Check the sources, hold out more items, or lower min_auc.");
   }
@@ -180,8 +192,11 @@ class Trainer {
   const Catalog& catalog_;
   const LogParts& parts_;
   const TrainOptions& options_;
+  const Network network_;
 
-  Model model_;
+  IdDictionary trained_items_;
+  Vec<int64_t> feature_adoptions_;
+  Summary summary_;
   Census census_;
   Evidence evidence_;
   Vec<char> is_held_out_;  // by item
@@ -200,9 +215,12 @@ Training train(Network network, const IdDictionary& items, const Catalog& catalo
   return Trainer(std::move(network), items, catalog, parts, options).run();
 }
 
-void refit(Model& model, const ActionLog& log, const Catalog& catalog, const TrainOptions& options) {
-  fit(model, gather_evidence({model.graph, catalog, options.max_delay}, log), catalog, options,
-      [&](const Lists<NodeId>& targets) { return match_moments(log, catalog, model.interests, targets); });
+Model refit(Network network, const ActionLog& log, const Catalog& catalog, const TrainOptions& options) {
+  const Evidence evidence = gather_evidence({network.graph, catalog, options.max_delay}, log);
+  return Model(
+      fit(std::move(network), evidence, catalog, options, [&](const auto& interests, const Lists<NodeId>& targets) {
+        return match_moments(log, catalog, interests, targets);
+      }));
 }
 
 }  // namespace influence

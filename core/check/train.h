@@ -20,14 +20,14 @@ struct TrainOptions {
 };
 
 struct Training {
-  Model model;  // its summary has what training measured
+  ModelData model;  // its summary has what training measured
   size_t actions = 0;
 };
 
 Training train(Network network, const IdDictionary& items, const Catalog& catalog, const LogParts& parts,
                const TrainOptions& options);
 
-// Fits a model that has its graph, and its interests unless they are derived, to a log in memory.
-void refit(Model& model, const ActionLog& log, const Catalog& catalog, const TrainOptions& options);
+// Fits weights, and interests if they are derived, to a log in memory.
+Model refit(Network network, const ActionLog& log, const Catalog& catalog, const TrainOptions& options);
 
 }  // namespace influence

@@ -39,7 +39,7 @@ class SlotPool {
  public:
   explicit SlotPool(const Graph& graph) : length_(graph.node_count()) {}
 
-  Vec<void*> take() const {
+  Vec<void*> take() {
     std::unique_lock lock(mutex_);
     if (spare_.empty()) {
       spare_.reserve(++made_);  // so that `give_back` cannot throw
@@ -51,23 +51,23 @@ class SlotPool {
     return slots;
   }
 
-  void give_back(Vec<void*> slots) const {
+  void give_back(Vec<void*> slots) {
     const std::lock_guard lock(mutex_);
     spare_.push_back(std::move(slots));
   }
 
  private:
   size_t length_;
-  mutable std::mutex mutex_;
-  mutable std::vector<Vec<void*>> spare_;
-  mutable size_t made_ = 0;
+  std::mutex mutex_;
+  std::vector<Vec<void*>> spare_;
+  size_t made_ = 0;
 };
 
 // A Node has the members `id` and `index`. Indices are small and dense, but depend on the threads' timing.
 template <class Node>
 class LazyNodes {
  public:
-  explicit LazyNodes(const Model& model) : pool_(model.derived<SlotPool>()), slots_(pool_.take()) {}
+  explicit LazyNodes(const Model& model) : pool_(model.scratch<SlotPool>()), slots_(pool_.take()) {}
 
   ~LazyNodes() {
     workers_.for_each([&](Worker& worker) {
@@ -130,7 +130,7 @@ class LazyNodes {
     return first;
   }
 
-  const SlotPool& pool_;
+  SlotPool& pool_;
   Vec<void*> slots_;
   PerWorker<Worker> workers_;
   std::atomic<uint32_t> next_index_ = 0;

@@ -11,7 +11,7 @@ class NodeDescriber {
       : weighted_(weighted), live_(live), timely_share_(weighted.scenario().timely_share()) {}
 
   void describe(NodeId target) {
-    const Lists<NodeId>& sources = weighted_.graph().sources;
+    const auto& sources = weighted_.graph().sources;
     LiveEdges::Node& node = live_.nodes[target];
     node = {sources.begin(target), sources.length(target), 0, 0};
     if (node.degree == 0) return;

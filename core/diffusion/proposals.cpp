@@ -8,7 +8,7 @@ namespace {
 struct GeneralTables {
   explicit GeneralTables(const Model& /*model*/) {}
 
-  mutable std::map<double, Proposals> by_appeal;
+  std::map<double, Proposals> by_appeal;
 };
 
 }  // namespace
@@ -16,7 +16,7 @@ struct GeneralTables {
 const Proposals& Proposals::general(const Model& model, double appeal) {
   // Powers of two keep the tables few.
   const double level = std::exp2(std::ceil(std::log2(std::max(appeal, 1.0))));
-  std::map<double, Proposals>& tables = model.derived<GeneralTables>().by_appeal;
+  std::map<double, Proposals>& tables = model.scratch<GeneralTables>().by_appeal;
   if (const auto known = tables.find(level); known != tables.end()) return known->second;
   return tables.try_emplace(level, WeightedGraph({model}, MessageRange(model, level))).first->second;
 }

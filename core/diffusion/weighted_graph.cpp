@@ -6,7 +6,7 @@ namespace {
 struct LatestScenario {
   explicit LatestScenario(const Model& /*model*/) {}
 
-  mutable std::shared_ptr<const WeightedGraph> weighted;
+  std::shared_ptr<const WeightedGraph> weighted;
 };
 
 }  // namespace
@@ -26,7 +26,7 @@ std::shared_ptr<const WeightedGraph> WeightedGraph::of(const Scenario& scenario)
     return std::make_shared<const WeightedGraph>(scenario, MessageRange(scenario.model, {&scenario.message, 1}));
   };
   if (!scenario.drawn.empty() || is_inside_task()) return build();
-  std::shared_ptr<const WeightedGraph>& latest = scenario.model.derived<LatestScenario>().weighted;
+  std::shared_ptr<const WeightedGraph>& latest = scenario.model.scratch<LatestScenario>().weighted;
   const auto is_alike = [&](const Scenario& kept) {
     return kept.message == scenario.message && kept.deadline == scenario.deadline &&
            kept.diffusion == scenario.diffusion && std::ranges::equal(kept.removed, scenario.removed);

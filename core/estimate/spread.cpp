@@ -159,7 +159,7 @@ double negligible_error(const Scenario& scenario) {
 void prepare_estimates(const Scenario& scenario) {
   Proposals::general(scenario.model, Appeal(scenario.model, scenario.message).value());
   scenario.model.derived<OutDegrees>();
-  scenario.model.derived<SlotPool>();
+  scenario.model.scratch<SlotPool>();
 }
 
 Estimate estimate_spread(const Scenario& scenario, Span<NodeId> seeds, const Precision& precision) {

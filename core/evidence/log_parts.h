@@ -35,7 +35,7 @@ class LogPart {
   };
   virtual Findings examine(const Setting& setting, Span<char> sampled) const = 0;
 
-  virtual Vec<MatchMoments> moments(const Catalog& catalog, const Lists<FeatureId>& interests,
+  virtual Vec<MatchMoments> moments(const Catalog& catalog, const FrozenLists<FeatureId>& interests,
                                     const Lists<NodeId>& targets) const = 0;
 };
 
@@ -52,7 +52,7 @@ class LocalPart : public LogPart {
 
   Census census() const override { return take_census(*load_()); }
   Findings examine(const Setting& setting, Span<char> sampled) const override;
-  Vec<MatchMoments> moments(const Catalog& catalog, const Lists<FeatureId>& interests,
+  Vec<MatchMoments> moments(const Catalog& catalog, const FrozenLists<FeatureId>& interests,
                             const Lists<NodeId>& targets) const override {
     return match_moments(*load_(), catalog, interests, targets);
   }

@@ -106,7 +106,7 @@ class SourceIndex {
 
 }  // namespace
 
-Vec<MatchMoments> match_moments(const ActionLog& log, const Catalog& catalog, const Lists<FeatureId>& interests,
+Vec<MatchMoments> match_moments(const ActionLog& log, const Catalog& catalog, const FrozenLists<FeatureId>& interests,
                                 const Lists<NodeId>& targets) {
   Vec<MatchMoments> moments(targets.values.size());
   PerWorker<SourceIndex> indexes;

@@ -14,7 +14,7 @@ struct MatchMoments {
 };
 
 // The moments for each entry of `targets`, which lists some out-neighbours of each source.
-Vec<MatchMoments> match_moments(const ActionLog& log, const Catalog& catalog, const Lists<FeatureId>& interests,
+Vec<MatchMoments> match_moments(const ActionLog& log, const Catalog& catalog, const FrozenLists<FeatureId>& interests,
                                 const Lists<NodeId>& targets);
 
 }  // namespace influence

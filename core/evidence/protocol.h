@@ -44,7 +44,7 @@ class RemotePart : public LogPart {
 
   Census census() const override;
   Findings examine(const Setting& setting, Span<char> sampled) const override;
-  Vec<MatchMoments> moments(const Catalog& catalog, const Lists<FeatureId>& interests,
+  Vec<MatchMoments> moments(const Catalog& catalog, const FrozenLists<FeatureId>& interests,
                             const Lists<NodeId>& targets) const override;
 
  private:

@@ -93,7 +93,7 @@ LogPart::Findings RemotePart::examine(const Setting& setting, Span<char> sampled
   return findings;
 }
 
-Vec<MatchMoments> RemotePart::moments(const Catalog& catalog, const Lists<FeatureId>& interests,
+Vec<MatchMoments> RemotePart::moments(const Catalog& catalog, const FrozenLists<FeatureId>& interests,
                                       const Lists<NodeId>& targets) const {
   WireWriter request = start_request(Question::kMoments, catalog);
   request.sets(interests);

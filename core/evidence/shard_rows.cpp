@@ -38,7 +38,7 @@ void answer_findings(WireReader& request, WireWriter& reply, const LocalPart& pa
 
 void answer_moments(WireReader& request, WireWriter& reply, const LocalPart& part, const Catalog& catalog,
                     uint32_t nodes) {
-  const Lists<FeatureId> interests = request.sets(nodes, catalog.feature_count);
+  const FrozenLists<FeatureId> interests = request.sets(nodes, catalog.feature_count);
   const Lists<NodeId> targets = request.sets(nodes, nodes);
   request.finish();
   for (const MatchMoments& moments : part.moments(catalog, interests, targets)) {

@@ -6,10 +6,6 @@ void WireWriter::set(Span<uint32_t> values) {
   keyed(values, std::identity(), [](uint32_t /*value*/) {});
 }
 
-void WireWriter::sets(const Lists<uint32_t>& lists) {
-  for (uint32_t key = 0; key < lists.count(); ++key) set(lists[key]);
-}
-
 void WireWriter::ids(const IdDictionary& ids) {
   number(ids.numbers.size());
   for (uint64_t before = 0; const int64_t id : ids.numbers)
@@ -66,9 +62,10 @@ Lists<uint32_t> WireReader::sets(uint32_t count, uint32_t bound) {
 }
 
 IdDictionary WireReader::ids() {
-  IdDictionary ids;
+  IdAppender ids;
+  std::optional<Id> before;
   const auto append = [&](const Id& id) {
-    require(ids.size() == 0 || ids[ids.size() - 1] < id);
+    require(std::exchange(before, id) < id);
     ids.append(id);
   };
   uint64_t number = 0;
@@ -79,7 +76,7 @@ IdDictionary WireReader::ids() {
     require(Id::of(text, buffer) == Id{true, 0, text} && text.find('\0') == std::string_view::npos);
     append({true, 0, text});
   }
-  return ids;
+  return std::move(ids).finish();
 }
 
 }  // namespace influence

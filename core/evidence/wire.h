@@ -32,7 +32,10 @@ class WireWriter {
 
   // Strictly ascending numbers.
   void set(Span<uint32_t> values);
-  void sets(const Lists<uint32_t>& lists);
+  template <class SomeLists>
+  void sets(const SomeLists& lists) {
+    for (uint32_t key = 0; key < lists.count(); ++key) set(lists[key]);
+  }
   void ids(const IdDictionary& ids);
 
   Bytes finish() && { return std::move(bytes_); }

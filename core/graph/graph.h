@@ -7,7 +7,7 @@ namespace influence {
 // A directed graph without self-loops or parallel edges: for each target, its ascending sources. An edge's id is its
 // position in `sources.values`, so the edges into a node are contiguous.
 struct Graph {
-  Lists<NodeId> sources;
+  FrozenLists<NodeId> sources;
 
   uint32_t node_count() const { return sources.count(); }
   uint32_t edge_count() const { return static_cast<uint32_t>(sources.values.size()); }

@@ -138,22 +138,17 @@ IdCollector::Sorted IdCollector::sorted() const {
     return left.first != right.first ? left.first < right.first : (*this)[left.second] < (*this)[right.second];
   });
 
-  Sorted result{{}, Vec<uint32_t>(size())};
-  IdDictionary& dictionary = result.dictionary;
-  dictionary.numbers.reserve(numbers.size());
-  for (const auto& [number, arrival] : numbers) {
+  IdAppender ids(numbers.size());
+  Vec<uint32_t> final_number(size());
+  uint32_t next = 0;
+  const auto append = [&](uint32_t arrival, const Id& id) {
     checkpoint();
-    result.final_number[arrival] = dictionary.size();
-    dictionary.numbers.push_back(number);
-  }
-  for (const auto& [prefix, arrival] : texts) {
-    checkpoint();
-    result.final_number[arrival] = dictionary.size();
-    const std::string_view text = (*this)[arrival].text;
-    dictionary.texts.values.insert(dictionary.texts.values.end(), text.begin(), text.end());
-    dictionary.texts.close_list();
-  }
-  return result;
+    final_number[arrival] = next++;
+    ids.append(id);
+  };
+  for (const auto& [number, arrival] : numbers) append(arrival, Id::of(number));
+  for (const auto& [prefix, arrival] : texts) append(arrival, (*this)[arrival]);
+  return {std::move(ids).finish(), std::move(final_number)};
 }
 
 }  // namespace influence

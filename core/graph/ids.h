@@ -41,8 +41,8 @@ bool parse_uuid(std::string_view text, std::array<uint8_t, 16>& bytes);
 
 // Ids in ascending order. An id's position is its dense number, so the order of input rows changes nothing.
 struct IdDictionary {
-  Vec<int64_t> numbers;
-  Lists<char> texts;
+  Frozen<int64_t> numbers;
+  FrozenLists<char> texts;
 
   uint32_t size() const { return static_cast<uint32_t>(numbers.size() + texts.count()); }
 
@@ -56,13 +56,25 @@ struct IdDictionary {
   Id in_turn(Span<uint32_t> indices, size_t place) const;
 
   std::optional<uint32_t> find(const Id& id) const;
+};
+
+// Makes a dictionary of ids that come in ascending order.
+class IdAppender {
+ public:
+  explicit IdAppender(size_t expected_numbers = 0) { numbers_.reserve(expected_numbers); }
 
   // The id must be greater than all the others.
   void append(const Id& id) {
-    if (!id.is_text) return numbers.push_back(id.number);
-    texts.values.insert(texts.values.end(), id.text.begin(), id.text.end());
-    texts.close_list();
+    if (!id.is_text) return numbers_.push_back(id.number);
+    texts_.values.insert(texts_.values.end(), id.text.begin(), id.text.end());
+    texts_.close_list();
   }
+
+  IdDictionary finish() && { return {std::move(numbers_), std::move(texts_)}; }
+
+ private:
+  Vec<int64_t> numbers_;
+  Lists<char> texts_;
 };
 
 }  // namespace influence

@@ -17,7 +17,7 @@ struct Network {
   IdDictionary nodes;
   IdDictionary features;
   Graph graph;
-  Lists<FeatureId> interests;  // for each node, ascending
+  FrozenLists<FeatureId> interests;  // for each node, ascending
 };
 
 class NetworkBuilder {

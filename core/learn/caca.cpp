@@ -7,20 +7,20 @@ namespace influence {
 namespace {
 
 // Leaves C3, the credit of each edge, in `base`, and C1, the credit times the match, in `boost`.
-void assign_credit(Model& model, const Overlaps& overlaps, const Catalog& catalog) {
-  model.base.assign(model.graph.edge_count(), 0);
-  model.boost.assign(model.graph.edge_count(), 0);
+void assign_credit(const Network& network, const Overlaps& overlaps, const Catalog& catalog, FittedWeights& weights) {
+  weights.base.assign(network.graph.edge_count(), 0);
+  weights.boost.assign(network.graph.edge_count(), 0);
   PerWorker<NodeMatcher> matchers;
-  for_each_key(model.graph.node_count(), [&](NodeId target) {
-    NodeMatcher& matcher = matchers.local(model.strength);
-    matcher.load(model.interests[target]);
+  for_each_key(network.graph.node_count(), [&](NodeId target) {
+    NodeMatcher& matcher = matchers.local(weights.strength);
+    matcher.load(network.interests[target]);
     for_each_adoption(overlaps[target], [&](ItemId item, Span<Overlap> neighbours, uint32_t parents) {
       const double match = matcher.match(catalog.features[item]);
       const double credit = 1.0 / parents;
       for (const Overlap& neighbour : neighbours) {
         if (!neighbour.is_parent) continue;
-        model.base[neighbour.edge] += credit;
-        model.boost[neighbour.edge] += credit * match;
+        weights.base[neighbour.edge] += credit;
+        weights.boost[neighbour.edge] += credit * match;
       }
     });
   });
@@ -39,34 +39,37 @@ EdgeWeight regress(uint32_t items, double credit, double matched_credit, const M
 
 }  // namespace
 
-void fit_caca(Model& model, const Evidence& evidence, const Catalog& catalog, const MomentsOf& moments_of) {
-  const Graph& graph = model.graph;
-  model.strength.assign(catalog.feature_count, 1);
-  assign_credit(model, evidence.overlaps, catalog);
+FittedWeights fit_caca(const Network& network, const Evidence& evidence, const Catalog& catalog,
+                       const MomentsOf& moments_of) {
+  const Graph& graph = network.graph;
+  FittedWeights weights;
+  weights.strength.assign(catalog.feature_count, 1);
+  assign_credit(network, evidence.overlaps, catalog, weights);
 
   // An edge without credit has b = q = 0 whatever its moments.
   const auto for_each_credited = [&](const auto& visit) {
     for (NodeId target = 0; target < graph.node_count(); ++target) {
       checkpoint();
       for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) {
-        if (model.base[edge] > 0) visit(graph.source(edge), target, edge);
+        if (weights.base[edge] > 0) visit(graph.source(edge), target, edge);
       }
     }
   };
   const Lists<NodeId> targets = group_by_key<NodeId>(graph.node_count(), [&](const auto& add) {
     for_each_credited([&](NodeId source, NodeId target, EdgeId /*edge*/) { add(source, target); });
   });
-  const bool is_blind = model.interests.values.empty();
+  const bool is_blind = network.interests.values.empty();
   const Vec<MatchMoments> moments = is_blind ? Vec<MatchMoments>(targets.values.size()) : moments_of(targets);
 
   Vec<uint32_t> next = targets.offsets;
   for_each_credited([&](NodeId source, NodeId /*target*/, EdgeId edge) {
     const EdgeWeight weight =
-        regress(evidence.profiles.items[source], model.base[edge], model.boost[edge], moments[next[source]++]);
-    model.base[edge] = weight.base;
-    model.boost[edge] = weight.boost;
+        regress(evidence.profiles.items[source], weights.base[edge], weights.boost[edge], moments[next[source]++]);
+    weights.base[edge] = weight.base;
+    weights.boost[edge] = weight.boost;
   });
-  if (is_blind) model.boost = Vec<double>();
+  if (is_blind) weights.boost = Vec<double>();
+  return weights;
 }
 
 }  // namespace influence

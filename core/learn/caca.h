@@ -5,14 +5,15 @@
 
 #include "core/evidence/evidence.h"
 #include "core/evidence/match_moments.h"
-#include "core/model/model.h"
+#include "core/graph/network_builder.h"
+#include "core/learn/fitted_weights.h"
 
 namespace influence {
 
 // The match moments, over the items of the evidence, for the listed targets of each source.
 using MomentsOf = std::function<Vec<MatchMoments>(const Lists<NodeId>& targets)>;
 
-// Sets the weights of a model that has its graph and interests.
-void fit_caca(Model& model, const Evidence& evidence, const Catalog& catalog, const MomentsOf& moments_of);
+FittedWeights fit_caca(const Network& network, const Evidence& evidence, const Catalog& catalog,
+                       const MomentsOf& moments_of);
 
 }  // namespace influence

@@ -81,7 +81,7 @@ void Observations::list_adoptions() {
 void Observations::list_matches(Span<float> slack) {
   matched.offsets.resize(size_t{count()} + 1);
   PerWorker<Vec<float>> all_slacks;  // by feature: 0 unless it interests the target
-  const Lists<FeatureId>& interests = network_.interests;
+  const FrozenLists<FeatureId>& interests = network_.interests;
   const Lists<FeatureId>& features = catalog_.features;
   Lists<FeatureId> by_target = build_lists<FeatureId>(interests.count(), [&](NodeId target, Vec<FeatureId>& list) {
     uint32_t adoption = first_adoption[target];
@@ -121,7 +121,7 @@ void Observations::join_interests(const Visit& visit) const {
 }
 
 void Observations::sum_matches(Span<double> strength, Matches& matches) const {
-  const Lists<FeatureId>& interests = network_.interests;
+  const FrozenLists<FeatureId>& interests = network_.interests;
   matches.by_adoption.resize(count());
   matches.by_edge.assign(network_.graph.edge_count(), 0);
   join_interests([&](NodeId source, const TallyIndex& index, Vec<double>& values) {
@@ -153,7 +153,7 @@ void Observations::sum_matches(Span<double> strength, Matches& matches) const {
 }
 
 Vec<double> Observations::sum_boosts(Span<float> boost) const {
-  const Lists<FeatureId>& interests = network_.interests;
+  const FrozenLists<FeatureId>& interests = network_.interests;
   const Lists<Tally<uint32_t>>& counts = evidence_.profiles.counts;
   Vec<float> by_tally(counts.values.size());
   join_interests([&](NodeId source, const TallyIndex& index, Vec<double>& values) {

@@ -31,17 +31,18 @@ struct WeightTerms {
 
 class PooledFit {
  public:
-  PooledFit(Model& model, const Observations& observations)
-      : model_(model),
-        graph_(model.graph),
+  PooledFit(const Network& network, Diffusion diffusion, const Observations& observations)
+      : network_(network),
+        diffusion_(diffusion),
+        graph_(network.graph),
         seen_(observations),
         edges_(graph_.edge_count()),
         source_(graph_.node_count(), 1),
         target_(source_),
         share_(seen_.parents.values.size()),
         causes_(seen_.count()) {
-    model_.strength.assign(model_.features.size(), 1);
-    seen_.sum_matches(model_.strength, matches_);
+    weights_.strength.assign(network_.features.size(), 1);
+    seen_.sum_matches(weights_.strength, matches_);
     start_terms();
   }
 
@@ -69,7 +70,7 @@ class PooledFit {
   }
 
   void fit_strengths();
-  void store();
+  FittedWeights finish() &&;
 
  private:
   struct Edge {
@@ -109,10 +110,12 @@ class PooledFit {
   template <class LevelOf>
   void fit_multipliers(std::span<double> values, GammaPrior& prior, const LevelOf& level_of);
 
-  Model& model_;
+  const Network& network_;
+  Diffusion diffusion_;
   const Graph& graph_;
   const Observations& seen_;
   Matches matches_;
+  FittedWeights weights_;
 
   WeightTerms terms_;
   WeightTerms credit_;  // for all adoptions
@@ -142,7 +145,7 @@ void PooledFit::share_among_parents(uint32_t adoption, double strength, const do
     sum += weight;
     any += weight * (1 - any);
   }
-  const double scale = 1 / (model_.diffusion == Diffusion::kLinearThreshold ? sum : any);
+  const double scale = 1 / (diffusion_ == Diffusion::kLinearThreshold ? sum : any);
   causes_[adoption] = static_cast<float>(sum * scale);
   for (const uint32_t parent : places) {
     share_[parent] = static_cast<float>(share_[parent] * scale);
@@ -232,7 +235,7 @@ void PooledFit::fit_strengths() {
     }
   });
   const Vec<double> expected = seen_.sum_boosts(boost);
-  Vec<double>& strength = model_.strength;
+  Vec<double>& strength = weights_.strength;
   for (int step = 0; step < kStrengthSteps; ++step) {
     Vec<Counts> counts(strength.size());
     Counts to_base{.expected = terms_.base * plain};
@@ -258,35 +261,37 @@ void PooledFit::fit_strengths() {
   seen_.sum_matches(strength, matches_);
 }
 
-void PooledFit::store() {
-  model_.base.resize(graph_.edge_count());
-  model_.boost.resize(graph_.edge_count());
+FittedWeights PooledFit::finish() && {
+  weights_.base.resize(graph_.edge_count());
+  weights_.boost.resize(graph_.edge_count());
   for_each_key(graph_.node_count(), [&](NodeId target) {
     for (const EdgeId edge : edges_into(graph_, target)) {
-      model_.base[edge] = terms_.base * rate(edge);
-      model_.boost[edge] = model_.interests.length(target) == 0 ? 0 : terms_.boost * rate(edge);
+      weights_.base[edge] = terms_.base * rate(edge);
+      weights_.boost[edge] = network_.interests.length(target) == 0 ? 0 : terms_.boost * rate(edge);
     }
   });
-  if (model_.diffusion == Diffusion::kLinearThreshold) fit_to_threshold(model_, seen_, matches_);
+  if (diffusion_ == Diffusion::kLinearThreshold) fit_to_threshold(graph_, weights_, seen_, matches_);
   for_each_key(graph_.edge_count(), [&](EdgeId edge) {
-    model_.base[edge] = std::min(model_.base[edge], 1.0);
-    model_.boost[edge] = std::min(model_.boost[edge], 1.0);
+    weights_.base[edge] = std::min(weights_.base[edge], 1.0);
+    weights_.boost[edge] = std::min(weights_.boost[edge], 1.0);
   });
-  if (model_.interests.values.empty()) model_.boost = Vec<double>();
+  if (network_.interests.values.empty()) weights_.boost = Vec<double>();
+  return std::move(weights_);
 }
 
 }  // namespace
 
-void fit_pooled(Model& model, const Evidence& evidence, const Catalog& catalog, Span<float> slack) {
-  const Observations observations(model, evidence, catalog, slack);
-  PooledFit fit(model, observations);
-  fit.fit_traits(classify_edges(model.graph, evidence.profiles, observations));
+FittedWeights fit_pooled(const Network& network, Diffusion diffusion, const Evidence& evidence, const Catalog& catalog,
+                         Span<float> slack) {
+  const Observations observations(network, evidence, catalog, slack);
+  PooledFit fit(network, diffusion, observations);
+  fit.fit_traits(classify_edges(network.graph, evidence.profiles, observations));
   for (int round = 0; round < kStrengthRounds; ++round) {
     report_progress("fitting the weights", round, kStrengthRounds);
     if (!observations.matched.values.empty()) fit.fit_strengths();
     fit.fit_nodes_and_edges();
   }
-  fit.store();
+  return std::move(fit).finish();
 }
 
 }  // namespace influence

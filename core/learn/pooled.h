@@ -1,10 +1,11 @@
 #pragma once
 
+#include "core/learn/fitted_weights.h"
 #include "core/learn/observations.h"
 
 namespace influence {
 
-// Sets the weights and strengths of a model that has its graph, interests and diffusion.
-void fit_pooled(Model& model, const Evidence& evidence, const Catalog& catalog, Span<float> slack);
+FittedWeights fit_pooled(const Network& network, Diffusion diffusion, const Evidence& evidence, const Catalog& catalog,
+                         Span<float> slack);
 
 }  // namespace influence

@@ -23,20 +23,24 @@ struct Yield {
 
 class ThresholdFit {
  public:
-  ThresholdFit(Model& model, const Observations& observations, const Matches& matches)
-      : model_(model), observations_(observations), matches_(matches), multiplier_(model.graph.edge_count(), 1) {}
+  ThresholdFit(const Graph& graph, FittedWeights& weights, const Observations& observations, const Matches& matches)
+      : graph_(graph),
+        weights_(weights),
+        observations_(observations),
+        matches_(matches),
+        multiplier_(graph.edge_count(), 1) {}
 
   void run() {
-    const uint32_t nodes = model_.graph.node_count();
+    const uint32_t nodes = graph_.node_count();
     for (int round = 0; round < kRounds; ++round) {
       const Yield total = sum_over_keys<Yield>(nodes, [&](NodeId target, Yield& sum) { sum += improve(target); });
       make_up_ = total.kept > 0 ? std::min(kMostMakeUp, total.free / total.kept) : 1;
     }
     for_each_key(nodes, [&](NodeId target) {
       const double scale = measure(target).scale;
-      for (const EdgeId edge : edges_into(model_.graph, target)) {
-        model_.base[edge] *= scale * multiplier_[edge];
-        model_.boost[edge] *= scale * multiplier_[edge];
+      for (const EdgeId edge : edges_into(graph_, target)) {
+        weights_.base[edge] *= scale * multiplier_[edge];
+        weights_.boost[edge] *= scale * multiplier_[edge];
       }
     });
   }
@@ -58,13 +62,13 @@ class ThresholdFit {
   Budget measure(NodeId target) const {
     Budget budget;
     double multiplied = 0;
-    for (const EdgeId edge : edges_into(model_.graph, target)) {
-      const double adoptions = model_.base[edge] * exposures(edge) + model_.boost[edge] * matches_.by_edge[edge];
-      const double base = multiplier_[edge] * model_.base[edge];
+    for (const EdgeId edge : edges_into(graph_, target)) {
+      const double adoptions = weights_.base[edge] * exposures(edge) + weights_.boost[edge] * matches_.by_edge[edge];
+      const double base = multiplier_[edge] * weights_.base[edge];
       budget.adoptions += adoptions;
       multiplied += multiplier_[edge] * adoptions;
       budget.base += base;
-      budget.boost += multiplier_[edge] * model_.boost[edge];
+      budget.boost += multiplier_[edge] * weights_.boost[edge];
       budget.typical_exposures += base * exposures(edge);
       budget.typical_match += base * matches_.by_edge[edge];
     }
@@ -90,14 +94,15 @@ class ThresholdFit {
       const Budget budget = measure(target);
       const double kept = share_kept(target, budget);
       if (step == kStepsPerRound || kept == 1) return {budget.adoptions, kept * budget.adoptions};
-      for (const EdgeId edge : edges_into(model_.graph, target)) {
+      for (const EdgeId edge : edges_into(graph_, target)) {
         const double relative = exposures(edge) / budget.typical_exposures;
         multiplier_[edge] = static_cast<float>(relative / (kept * relative + 1 - kept));
       }
     }
   }
 
-  Model& model_;
+  const Graph& graph_;
+  FittedWeights& weights_;
   const Observations& observations_;
   const Matches& matches_;
   Vec<float> multiplier_;  // by edge
@@ -106,8 +111,9 @@ class ThresholdFit {
 
 }  // namespace
 
-void fit_to_threshold(Model& model, const Observations& observations, const Matches& matches) {
-  ThresholdFit(model, observations, matches).run();
+void fit_to_threshold(const Graph& graph, FittedWeights& weights, const Observations& observations,
+                      const Matches& matches) {
+  ThresholdFit(graph, weights, observations, matches).run();
 }
 
 }  // namespace influence

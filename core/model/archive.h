@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "core/base/error.h"
-#include "core/base/memory.h"
+#include "core/base/frozen.h"
 
 namespace influence {
 
@@ -33,10 +33,10 @@ struct ArchiveHeader {
 class ArchiveWriter {
  public:
   // Keeps a view: the array must outlive the writer.
-  template <class T>
-  void add(std::string_view name, const Vec<T>& values) {
-    sections_.emplace_back(name,
-                           std::string_view(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)));
+  template <class Array>
+  void add(std::string_view name, const Array& values) {
+    sections_.emplace_back(
+        name, std::string_view(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()));
   }
 
   // Hands over chunk 0, the header, and then the others in order.
@@ -61,6 +61,13 @@ class ArchiveReader {
     if (section.bytes % sizeof(T) != 0) throw_corrupt("array " + quote(name) + " has a broken length");
     values.resize(section.bytes / sizeof(T));
     copy(section, reinterpret_cast<char*>(values.data()));
+  }
+
+  template <class T>
+  void read(std::string_view name, Frozen<T>& frozen) const {
+    Vec<T> values;
+    read(name, values);
+    frozen = std::move(values);
   }
 
  private:

@@ -40,8 +40,8 @@ void require(bool holds, const char* what) {
 }
 
 template <class T>
-void check_offsets(const Lists<T>& lists, const char* what) {
-  require(!lists.offsets.empty() && lists.offsets.front() == 0 && lists.offsets.back() == lists.values.size() &&
+void check_offsets(const FrozenLists<T>& lists, const char* what) {
+  require(!lists.offsets.empty() && lists.offsets[0] == 0 && lists.offsets[lists.count()] == lists.values.size() &&
               std::ranges::is_sorted(lists.offsets),
           what);
 }
@@ -53,7 +53,7 @@ void check_ids(const IdDictionary& ids, const char* what) {
 }
 
 // Each of `count` lists ascends strictly and stays below `bound`.
-void check_sets(const Lists<uint32_t>& lists, uint32_t count, uint32_t bound, const char* what) {
+void check_sets(const FrozenLists<uint32_t>& lists, uint32_t count, uint32_t bound, const char* what) {
   check_offsets(lists, what);
   require(lists.count() == count, what);
   for (uint32_t key = 0; key < count; ++key) {
@@ -65,7 +65,7 @@ void check_sets(const Lists<uint32_t>& lists, uint32_t count, uint32_t bound, co
 }
 
 template <class T>
-void check_numbers(const Vec<T>& values, size_t count, T largest, const char* what) {
+void check_numbers(const Frozen<T>& values, size_t count, T largest, const char* what) {
   require(values.empty() || values.size() == count, what);
   require(std::ranges::all_of(values, [&](T value) { return value >= 0 && value <= largest; }), what);
 }
@@ -84,7 +84,7 @@ void check_delays(const Delays& delays) {
           "delays");
 }
 
-void check_model(const Model& model) {
+void check_model(const ModelData& model) {
   check_ids(model.nodes, "node ids");
   check_ids(model.features, "feature ids");
   check_ids(model.trained_items, "item ids");
@@ -111,12 +111,12 @@ void check_model(const Model& model) {
           "strengths");
 }
 
-Vec<double> encode_settings(const Model& model) {
+Vec<double> encode_settings(const ModelData& model) {
   return {static_cast<double>(model.diffusion), static_cast<double>(model.link), model.sigmoid_share,
           model.full_match_factor, model.max_delay};
 }
 
-void decode_settings(const Vec<double>& settings, Model& model) {
+void decode_settings(const Vec<double>& settings, ModelData& model) {
   require(settings.size() == 5, "settings");
   model.diffusion = settings[0] == 0 ? Diffusion::kLinearThreshold : Diffusion::kIndependentCascade;
   model.link = settings[1] == 0 ? Link::kLinear : Link::kSigmoid;
@@ -128,7 +128,7 @@ void decode_settings(const Vec<double>& settings, Model& model) {
 
 }  // namespace
 
-void encode_model(const Model& model, const std::function<void(std::string_view)>& store) {
+void encode_model(const ModelData& model, const std::function<void(std::string_view)>& store) {
   Vec<char> summary;
   for (const auto& [name, value] : model.summary) {
     for (const std::string& text : {name, value})
@@ -161,8 +161,8 @@ Summary decode_summary(const ArchiveReader& archive) {
   return summary;
 }
 
-Model decode_model(const ArchiveReader& archive) {
-  Model model;
+ModelData decode_model(const ArchiveReader& archive) {
+  ModelData model;
   model.summary = decode_summary(archive);
   Vec<double> settings;
   archive.read("settings", settings);

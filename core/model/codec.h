@@ -6,10 +6,10 @@
 
 namespace influence {
 
-void encode_model(const Model& model, const std::function<void(std::string_view chunk)>& store);
+void encode_model(const ModelData& model, const std::function<void(std::string_view chunk)>& store);
 
 // Trusts nothing: whoever owns the table can write any bytes into it.
-Model decode_model(const ArchiveReader& archive);
+ModelData decode_model(const ArchiveReader& archive);
 Summary decode_summary(const ArchiveReader& archive);
 
 }  // namespace influence

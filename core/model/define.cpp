@@ -18,19 +18,21 @@ void for_each_edge(const Graph& graph, const Visit& visit) {
 }
 
 // Hashes the users' ids, so that an edge keeps its draw when other edges come and go.
-void draw_trivalency(Model& model, uint64_t random_seed) {
+void draw_trivalency(ModelData& model, uint64_t random_seed) {
   constexpr std::array kLevels{0.1, 0.01, 0.001};
-  model.base.resize(model.graph.edge_count());
-  model.boost.resize(model.graph.edge_count());
+  Vec<double> base(model.graph.edge_count());
+  Vec<double> boost(model.graph.edge_count());
   for_each_edge(model.graph, [&](NodeId target, EdgeId edge) {
     Random random(substream(random_seed, model.nodes[model.graph.source(edge)].hash(), model.nodes[target].hash()));
-    model.base[edge] = kLevels[random.below(kLevels.size())];
-    model.boost[edge] = kLevels[random.below(kLevels.size())];
+    base[edge] = kLevels[random.below(kLevels.size())];
+    boost[edge] = kLevels[random.below(kLevels.size())];
   });
+  model.base = std::move(base);
+  model.boost = std::move(boost);
 }
 
 // The sigmoid reads a match as a share of the node's interests.
-void require_unit_strengths(const Model& model) {
+void require_unit_strengths(const ModelData& model) {
   for (FeatureId feature = 0; feature < model.features.size(); ++feature) {
     if (model.strength[feature] == 1) continue;
     throw Error(Fault::kInvalidData,
@@ -43,8 +45,8 @@ void require_unit_strengths(const Model& model) {
 
 }  // namespace
 
-Model define_model(NetworkBuilder::Built built, const DefineOptions& options, const FeatureNumbers& numbers) {
-  Model model;
+ModelData define_model(NetworkBuilder::Built built, const DefineOptions& options, const FeatureNumbers& numbers) {
+  ModelData model;
   static_cast<Network&>(model) = std::move(built.network);
   model.diffusion = options.diffusion;
   numbers.store_in(model, built.final_feature);
@@ -61,11 +63,11 @@ Model define_model(NetworkBuilder::Built built, const DefineOptions& options, co
       model.link = Link::kSigmoid;
       model.sigmoid_share = std::min(options.alpha, 1.0);
       model.full_match_factor = options.full_match_factor;
-      model.base = std::move(built.base);
-      if (model.base.empty()) break;
+      if (built.base.empty()) break;
       for_each_edge(model.graph, [&](NodeId target, EdgeId edge) {
-        model.base[edge] = std::min(options.alpha * model.base[edge] * model.graph.in_degree(target), 1.0);
+        built.base[edge] = std::min(options.alpha * built.base[edge] * model.graph.in_degree(target), 1.0);
       });
+      model.base = std::move(built.base);
       break;
     case WeightScheme::kTrivalency:
       draw_trivalency(model, options.random_seed);

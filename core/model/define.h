@@ -15,6 +15,6 @@ struct DefineOptions {
   uint64_t random_seed = 0;
 };
 
-Model define_model(NetworkBuilder::Built built, const DefineOptions& options, const FeatureNumbers& numbers = {});
+ModelData define_model(NetworkBuilder::Built built, const DefineOptions& options, const FeatureNumbers& numbers = {});
 
 }  // namespace influence

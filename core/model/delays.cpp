@@ -25,13 +25,13 @@ double survival_between(const Delays& delays, double from, double to) {
 }  // namespace
 
 Delays Delays::of(Span<double> starts, Span<double> rates) {
-  Delays delays;
+  Vec<Piece> pieces;
   double hazard = 0;
   for (size_t index = 0; index < starts.size(); ++index) {
     if (index > 0) hazard += rates[index - 1] * (starts[index] - starts[index - 1]);
-    delays.pieces.push_back({starts[index], hazard, rates[index]});
+    pieces.push_back({starts[index], hazard, rates[index]});
   }
-  return delays;
+  return {std::move(pieces)};
 }
 
 HopChances::HopChances(const Delays& delays, double deadline) : delays_(delays), deadline_(deadline) {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/base/memory.h"
+#include "core/base/frozen.h"
 
 namespace influence {
 
@@ -18,11 +18,11 @@ struct Delays {
     double hazard;  // accumulated by then
     double rate;
   };
-  Vec<Piece> pieces;  // empty if the model has no clock
+  Frozen<Piece> pieces;  // empty if the model has no clock
 
   // `starts` ascend from 0, and `rates` are positive.
   static Delays of(Span<double> starts, Span<double> rates);
-  static Delays exponential(double mean) { return {{{0, 0, 1 / mean}}}; }
+  static Delays exponential(double mean) { return {Vec<Piece>{{0, 0, 1 / mean}}}; }
 
   bool are_known() const { return !pieces.empty(); }
 

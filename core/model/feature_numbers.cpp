@@ -24,15 +24,15 @@ void FeatureNumbers::add(size_t column, IdCollector& features, const Id& feature
   known = number;
 }
 
-void FeatureNumbers::store_in(Model& model, Span<FeatureId> final_feature) const {
+void FeatureNumbers::store_in(ModelData& model, Span<FeatureId> final_feature) const {
   for (size_t column = 0; column < kFeatureNumbers.size(); ++column) {
     const FeatureNumber& rule = kFeatureNumbers[column];
-    Vec<double>& values = model.*rule.values;
-    values.assign(model.features.size(), rule.unless_given);
+    Vec<double> values(model.features.size(), rule.unless_given);
     for (size_t arrival = 0; arrival < given_[column].size(); ++arrival) {
       checkpoint();
       values[final_feature[arrival]] = given_[column][arrival].value_or(rule.unless_given);
     }
+    model.*rule.values = std::move(values);
   }
 }
 

@@ -9,13 +9,13 @@ namespace influence {
 
 struct FeatureNumber {
   const char* name;
-  Vec<double> Model::*values;
+  Frozen<double> ModelData::*values;
   double low, high;
   double unless_given;
 };
 
 // calt_define reads these, and calt_node_features lists them in this order.
-inline constexpr std::array kFeatureNumbers{FeatureNumber{"strength", &Model::strength, 0, kLargestStrength, 1}};
+inline constexpr std::array kFeatureNumbers{FeatureNumber{"strength", &ModelData::strength, 0, kLargestStrength, 1}};
 
 // Collects the numbers while rows stream in.
 class FeatureNumbers {
@@ -23,7 +23,7 @@ class FeatureNumbers {
   // Makes the feature known. It may get the same number many times, but not two different ones.
   void add(size_t column, IdCollector& features, const Id& feature, double number);
   // `final_feature` gives the model's number of each feature, by order of arrival.
-  void store_in(Model& model, Span<FeatureId> final_feature) const;
+  void store_in(ModelData& model, Span<FeatureId> final_feature) const;
 
  private:
   std::array<Vec<std::optional<double>>, kFeatureNumbers.size()> given_;  // by order of arrival

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <map>
 #include <memory>
 #include <string>
@@ -22,50 +21,72 @@ inline constexpr double kLargestEffect = 1e6;
 // Provenance and counts as text, under the names of the columns of calt_info.
 using Summary = std::map<std::string, std::string, std::less<>>;
 
-// A network with weights. core/model/weights.h turns the parameters into an edge's weight for a message.
-struct Model : Network {
+// A network with weights, as it is built and stored. Copies share the arrays. core/model/weights.h turns the parameters
+// into an edge's weight for a message.
+struct ModelData : Network {
   Diffusion diffusion = Diffusion::kLinearThreshold;
   Link link = Link::kLinear;
 
   // By edge. Linear link: b and q. Sigmoid link: `base` is x, the share of 1 / in-degree at no match.
   // An empty `base` means b = 1 / in-degree, or x = `sigmoid_share`; an empty `boost` means q = 0.
-  Vec<double> base, boost;
+  Frozen<double> base, boost;
   double sigmoid_share = 0;
   double full_match_factor = 1;  // the sigmoid's c
 
   // By feature.
-  Vec<double> strength;
-  Vec<double> effect;              // on a message's appeal; empty if the appeal is always 1
-  Vec<int64_t> feature_adoptions;  // empty unless trained
+  Frozen<double> strength;
+  Frozen<double> effect;              // on a message's appeal; empty if the appeal is always 1
+  Frozen<int64_t> feature_adoptions;  // empty unless trained
 
   Delays delays;
 
   // Of a trained model: the items that it learned from, and the longest delay of an adoption in microseconds.
   IdDictionary trained_items;
-  double max_delay = std::numeric_limits<double>::infinity();
+  double max_delay = kNever;
 
   Summary summary;
+};
 
-  // A table computed from the finished model on first use and kept with it. T is constructed from the model or from
-  // its graph. Inside a task, it must exist already.
+// A finished model, which questions are asked of. To change one, make another from its data.
+//
+// Beside it are kept objects of other folders' types, each made on first use from the model or from its graph. Inside
+// a task, they must exist already.
+class Model : public ModelData {
+ public:
+  explicit Model(ModelData data) : ModelData(std::move(data)) {}
+  // Without the kept objects, which point into the original.
+  Model(const Model& other) : ModelData(other) {}
+  Model& operator=(const Model&) = delete;
+
+  // An immutable table that depends on the model alone.
   template <class T>
   const T& derived() const {
-    std::shared_ptr<const void>& table = derived_[typeid(T)];
-    if (!table) {
-      if constexpr (std::is_constructible_v<T, const Model&>) {
-        table = std::make_shared<const T>(*this);
-      } else {
-        table = std::make_shared<const T>(graph);
-      }
-    }
-    return *static_cast<const T*>(table.get());
+    return kept<T>(derived_);
   }
 
-  // Call after changing a model that has been used.
-  void forget_derived() { derived_.clear(); }
+  // This process's mutable state, such as buffers and caches, which spares later calls some work.
+  template <class T>
+  T& scratch() const {
+    return kept<T>(scratch_);
+  }
 
  private:
-  mutable std::map<std::type_index, std::shared_ptr<const void>> derived_;
+  using ByType = std::map<std::type_index, std::shared_ptr<void>>;
+
+  template <class T>
+  T& kept(ByType& objects) const {
+    std::shared_ptr<void>& object = objects[typeid(T)];
+    if (!object) {
+      if constexpr (std::is_constructible_v<T, const Model&>) {
+        object = std::make_shared<T>(*this);
+      } else {
+        object = std::make_shared<T>(graph);
+      }
+    }
+    return *static_cast<T*>(object.get());
+  }
+
+  mutable ByType derived_, scratch_;
 };
 
 // For each feature, the ascending nodes that are interested in it.

@@ -29,13 +29,13 @@ Vocabulary choose_vocabulary(const Corpus& corpus, bool with_idf) {
   sort_cancellably(chosen);
 
   Vocabulary vocabulary;
-  Lists<char>& stems = vocabulary.stems.texts;
+  IdAppender stems;
   for (const auto& [stem, frequency] : chosen) {
-    std::ranges::copy(corpus.stems[stem].text, std::back_inserter(stems.values));
-    stems.close_list();
+    stems.append(corpus.stems[stem]);
     vocabulary.frequency.push_back(frequency);
     if (with_idf) vocabulary.idf.push_back(static_cast<float>(std::log((texts + 1.0) / frequency)));
   }
+  vocabulary.stems = std::move(stems).finish();
   return vocabulary;
 }
 

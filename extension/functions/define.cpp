@@ -42,7 +42,7 @@ INFLUENCE_FUNCTION(calt_define) {
                 "A model needs an edge. Rows with a NULL id, and self-loops, are skipped.");
   }
 
-  Model model = define_model(std::move(built), options, numbers);
+  ModelData model = define_model(std::move(built), options, numbers);
   model.delays = delays;
   model.summary = {{"method", std::string(kSchemeNames[static_cast<size_t>(options.scheme)])},
                    {"directed", directed ? "t" : "f"},

@@ -54,8 +54,8 @@ struct Sources {
   std::optional<InterestSource> interests;
 };
 
-Model read_and_train(const Sources& sources, const std::vector<Partition>& partitions, const TrainOptions& options,
-                     SpillFile& spill_file) {
+ModelData read_and_train(const Sources& sources, const std::vector<Partition>& partitions, const TrainOptions& options,
+                         SpillFile& spill_file) {
   NetworkBuilder builder(sources.directed);
   IdCollector item_ids;
   CatalogCollector catalog_rows(item_ids, builder.features());
@@ -97,7 +97,7 @@ INFLUENCE_FUNCTION(calt_train) {
   ModelWriter writer(call, {&sources.actions, &sources.edges, sources.item_features ? &*sources.item_features : nullptr,
                             sources.interests ? &*sources.interests : nullptr});
   TemporaryFile spill_file;
-  Model model;
+  ModelData model;
   try {
     model = read_and_train(sources, find_partitions(call, sources.actions), options, spill_file);
   } catch (const ShardFailed& failure) {

@@ -10,11 +10,11 @@ Question::Question(const Call& call, Asks asks) : model_(open_model(call)), scen
   if (!call.is_null("removed")) removed_ = nodes.required_set("removed");
   scenario_.removed = removed_.known;
   std::erase_if(seeds_.known, [&](NodeId seed) { return scenario_.is_removed(seed); });
-  IdDictionary staying;
+  IdAppender staying;
   for (uint32_t index = 0; index < seeds_.unknown.size(); ++index) {
     if (!removed_.unknown.find(seeds_.unknown[index])) staying.append(seeds_.unknown[index]);
   }
-  seeds_.unknown = std::move(staying);
+  seeds_.unknown = std::move(staying).finish();
 
   scenario_.message = read_message(call, *model_);
   values_ = (asks == Asks::kForSeeds ? read_node_values : read_values_to_measure)(call, *model_, seeds_.unknown);

@@ -175,7 +175,7 @@ void ModelWriter::check_same_sources() const {
       "calt_info shows them. Pass replace => true to overwrite it, or choose another name with model => 'my_model'.");
 }
 
-void ModelWriter::store(Model& model) {
+void ModelWriter::store(ModelData& model) {
   Summary& summary = model.summary;
   summary.insert(sources_.begin(), sources_.end());
   summary["trained_at"] = now_in_utc();

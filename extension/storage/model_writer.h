@@ -13,7 +13,7 @@ class ModelWriter {
   ModelWriter(Call& call, std::initializer_list<const RowSource*> sources);
 
   // Completes the model's summary, stores the model and returns the summary as the call's row.
-  void store(Model& model);
+  void store(ModelData& model);
 
  private:
   void open_or_create(Oid schema, const char* name);

@@ -10,7 +10,7 @@ namespace {
 std::vector<Estimate> replay_all(const TestLog& log, const Precision& precision, unsigned threads) {
   std::vector<Estimate> estimates;
   host.threads = threads;
-  backtest({log.truth, log.log(), log.catalog()}, log.items(), Vec<uint32_t>(log.item_count()), precision,
+  backtest({Model(log.truth), log.log(), log.catalog()}, log.items(), Vec<uint32_t>(log.item_count()), precision,
            [&](const Replay& replay) {
              EXPECT_EQ(replay.item, estimates.size());
              estimates.push_back(replay.predicted);
@@ -23,7 +23,6 @@ TEST(Backtest, ManyItemsUnderATightCapAreUnbiasedOnAnyThreads) {
   TestLog log = simulate_log(planted_model({1, 2, 3}), 300);
   for (const Diffusion diffusion : {Diffusion::kIndependentCascade, Diffusion::kLinearThreshold}) {
     log.truth.diffusion = diffusion;
-    log.truth.forget_derived();
     const Precision tight{.tolerance = 0.01, .budget = 100.0 * log.item_count()};
     const std::vector<Estimate> threaded = replay_all(log, tight, 3);
     const std::vector<Estimate> rough = replay_all(log, tight, 1);

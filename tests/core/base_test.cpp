@@ -203,5 +203,19 @@ TEST_F(Base, ALongQuoteIsCutBetweenCharacters) {
   EXPECT_EQ(quote(start + "é"), '"' + start + "...\"");
 }
 
+TEST(Frozen, SharesAVectorsMemoryUntilTheLastViewGoes) {
+  const size_t before = memory_in_use();
+  Vec<int> values{1, 2, 3};
+  const int* address = values.data();
+  Frozen<int> first(std::move(values));
+  Frozen<int> second = first;
+  first = {};
+  EXPECT_EQ(second.data(), address);
+  EXPECT_EQ(second[2], 3);
+  EXPECT_EQ(memory_in_use(), before + 3 * sizeof(int));
+  second = {};
+  EXPECT_EQ(memory_in_use(), before);
+}
+
 }  // namespace
 }  // namespace influence

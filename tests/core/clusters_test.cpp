@@ -57,9 +57,10 @@ TEST(Clusters, TheSilhouetteMatchesItsDefinition) {
 
 TEST(Clusters, PlantedGroupsAndTheirNumberAreFound) {
   for (const auto& [count, groups] : {std::pair{40U, 2U}, {900U, 23U}, {2000U, 82U}, {12'000U, 9U}}) {
-    IdDictionary items;
-    for (uint32_t item = 0; item < count; ++item) items.numbers.push_back(item);
-    const Grouping grouping = group_items(items, planted_points(count, groups, groups), {2, groups + 20, 0});
+    IdAppender items;
+    for (uint32_t item = 0; item < count; ++item) items.append(Id::of(item));
+    const Grouping grouping =
+        group_items(std::move(items).finish(), planted_points(count, groups, groups), {2, groups + 20, 0});
     std::set<ItemId> exemplars;
     for (ItemId item = 0; item < count; ++item) {
       exemplars.insert(grouping.members[item].exemplar);

@@ -44,10 +44,9 @@ TEST(Caca, EqualsEquations11And12) {
   int boosted = 0;
   for (uint64_t seed = 0; seed < 120; ++seed) {
     const TestLog log = random_log(seed);
-    Model model = log.truth;
-    model.link = Link::kLinear;
-    refit(model, log.log(), log.catalog(),
-          {.method = Method::kCaca, .max_delay = max_delay_of(seed), .derives_interests = seed % 5 == 0});
+    const Model model =
+        refit(log.truth, log.log(), log.catalog(),
+              {.method = Method::kCaca, .max_delay = max_delay_of(seed), .derives_interests = seed % 5 == 0});
     for (NodeId target = 0; target < log.nodes(); ++target) {
       for (const EdgeId edge : edges_into(model.graph, target)) {
         const EdgeWeight literal = literal_caca(log, model, target, edge, max_delay_of(seed));
@@ -81,8 +80,8 @@ TEST(Pooled, SumsEqualThoseOverEveryExposure) {
     const Catalog catalog = log.catalog();
     Network network = log.truth;
     const Evidence evidence = gather_evidence({network.graph, catalog, max_delay}, log.log());
-    const DerivedInterests derived = derive_interests(evidence.profiles, catalog, {0.3});
-    network.interests = derived.features;
+    DerivedInterests derived = derive_interests(evidence.profiles, catalog, {0.3});
+    network.interests = std::move(derived.features);
     const Observations observations(network, evidence, catalog, derived.slack);
     Vec<float> boost(network.graph.edge_count());
     std::iota(boost.begin(), boost.end(), 1);
@@ -130,10 +129,10 @@ double rank_correlation(const Vec<double>& left, const Vec<double>& right) {
   return moment(x, y) / std::sqrt(moment(x, x) * moment(y, y));
 }
 
-Model with_three_strong_features() { return planted_model({0.1, 0.1, 2, 0.1, 2.5, 0.1, 0.1, 3, 0.1}); }
+ModelData with_three_strong_features() { return planted_model({0.1, 0.1, 2, 0.1, 2.5, 0.1, 0.1, 3, 0.1}); }
 
 TEST(Pooled, ApproachesTheTrueWeightsAsTheLogGrows) {
-  const Model truth = with_three_strong_features();
+  const Model truth(with_three_strong_features());
   double before = 0.2;
   for (const uint32_t items : {200, 1000, 5000}) {
     const Model model = simulate_log(truth, items).trained({.diffusion = truth.diffusion});
@@ -177,8 +176,8 @@ TEST(Holdout, EqualsTrainingWithoutTheHeldOutItems) {
 TEST(Scores, EqualThoseOfEveryPairOfExposures) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     TestLog log = random_log(seed);
-    Model& model = log.truth;
-    model.max_delay = max_delay_of(seed);
+    log.truth.max_delay = max_delay_of(seed);
+    const Model model(log.truth);
     std::array<std::vector<double>, 2> by_outcome;
     for (ItemId item = 0; item < log.item_count(); ++item) {
       const auto weights = plain_weights(model, Message(log.features[item].begin(), log.features[item].end()));
@@ -270,7 +269,8 @@ TEST(Parts, ADamagedMessageIsRefusedOrGivesValidWeights) {
 std::map<std::string, Verdict> diagnose(const TestLog& log) {
   const ActionLog actions = log.log();
   const Catalog catalog = log.catalog();
-  const Trial trial{log.truth, actions, catalog};
+  const Model model(log.truth);
+  const Trial trial{model, actions, catalog};
   std::map<std::string, Verdict> verdicts;
   for (const auto& checks : {check_timing(trial, 0), check_content(trial, {.diffusion = log.truth.diffusion})}) {
     for (const Check& check : checks) verdicts[check.name] = check.verdict;

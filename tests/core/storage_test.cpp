@@ -91,32 +91,68 @@ TEST(Sets, AnyTextRoundTrips) {
   }
 }
 
+IdDictionary only_id(std::string_view text) {
+  IdAppender ids;
+  ids.append({true, 0, text});
+  return std::move(ids).finish();
+}
+
 TEST(Codec, AModelComesBackTheSame) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
-    Model model = random_model(seed, static_cast<Diffusion>(seed % 2));
+    ModelData model = model_to_store(seed);
     model.summary = {{"method", "given"}, {"empty", ""}};
-    model.trained_items.append({true, 0, "é"});
+    model.trained_items = only_id("é");
     model.max_delay = 1e6;
-    const Model decoded = decode(encode(model));
+    const ModelData decoded = decode(encode(model));
     EXPECT_EQ(plain_weights(decoded, {0, 2}), plain_weights(model, {0, 2}));
     EXPECT_EQ(decoded.summary, model.summary);
     EXPECT_EQ(decoded.max_delay, model.max_delay);
     EXPECT_EQ(decoded.trained_items[0].text, "é");
+    EXPECT_EQ(decoded.effect, model.effect);
+    ASSERT_EQ(decoded.delays.pieces.size(), model.delays.pieces.size());
+    if (!model.delays.are_known()) continue;
+    for (const double share : {0.1, 0.7, 0.99}) EXPECT_EQ(decoded.delays.quantile(share), model.delays.quantile(share));
+  }
+}
+
+TEST(Codec, OnlyEffectsRaiseTheFormat) {
+  const auto format_of = [](const ModelData& model) { return int{encode(model)[0][offsetof(ArchiveHeader, version)]}; };
+  ModelData model = make_model(2, {{0, 1, 0.5}}, {}, 1);
+  EXPECT_EQ(format_of(model), 1);
+  model.delays = Delays::exponential(1e6);
+  EXPECT_EQ(format_of(model), 1);
+  model.effect = Vec<double>{0};
+  EXPECT_EQ(format_of(model), 2);
+}
+
+TEST(Codec, BadEffectsAndDelaysAreRefused) {
+  const ModelData sound = make_model(2, {{0, 1, 0.5}}, {}, 1);
+  for (Vec<double> effect : {Vec<double>{1, 1}, {NAN}, {-2 * kLargestEffect}}) {
+    ModelData model = sound;
+    model.effect = std::move(effect);
+    EXPECT_THROW(decode(encode(model)), Error);
+  }
+  using Pieces = Vec<Delays::Piece>;
+  for (Pieces pieces : {Pieces{{1, 0, 1}}, Pieces{{0, 1, 1}}, Pieces{{0, 0, 0}}, Pieces{{0, 0, NAN}},
+                        Pieces{{0, 0, 1}, {0, 0, 1}}, Pieces{{0, 0, 1}, {2, 3, 1}}}) {
+    ModelData model = sound;
+    model.delays = {std::move(pieces)};
+    EXPECT_THROW(decode(encode(model)), Error);
   }
 }
 
 TEST(Codec, ALongArraySpansChunks) {
-  Model model = make_model(2, {{0, 1, 0.5}});
+  ModelData model = make_model(2, {{0, 1, 0.5}});
   const size_t chunks_before = encode(model).size();
   const std::string long_id = std::string(kChunkBytes, 'a') + 'b';
-  model.trained_items.append({true, 0, long_id});
+  model.trained_items = only_id(long_id);
   const Chunks chunks = encode(model);
   EXPECT_EQ(chunks.size(), chunks_before + 2);
   EXPECT_TRUE(decode(chunks).trained_items[0].text == long_id);
 }
 
 TEST(Codec, AnyAccidentIsNoticed) {
-  const Chunks chunks = encode(random_model(3, Diffusion::kLinearThreshold));
+  const Chunks chunks = encode(model_to_store(6));
   for (size_t chunk = 0; chunk < chunks.size(); ++chunk) {
     Chunks damaged = chunks;
     for (char& byte : damaged[chunk]) {
@@ -135,8 +171,8 @@ TEST(Codec, AModelWithoutEdgesIsRefused) { EXPECT_THROW(decode(encode(make_model
 
 TEST(Codec, ForgedArraysAreRefusedOrSound) {
   Random random(4);
-  for (uint64_t seed = 0; seed < 10; ++seed) {
-    const Chunks chunks = encode(random_model(seed, static_cast<Diffusion>(seed % 2)));
+  for (uint64_t seed = 0; seed < 16; ++seed) {
+    const Chunks chunks = encode(model_to_store(seed));
     ASSERT_EQ(tamper(chunks, ""), chunks);
     for (int trial = 0; trial < 200; ++trial)
       ASSERT_TRUE(refused_or_sound(tamper(chunks, random_text(random, "", 11))));

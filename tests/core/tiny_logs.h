@@ -17,7 +17,7 @@ struct TestAction {
 
 // Ids equal their dense numbers.
 struct TestLog {
-  Model truth;
+  ModelData truth;
   std::vector<std::set<FeatureId>> features;  // by item
   std::vector<TestAction> actions{};
 
@@ -25,9 +25,9 @@ struct TestLog {
   uint32_t item_count() const { return static_cast<uint32_t>(features.size()); }
 
   IdDictionary items() const {
-    IdDictionary ids;
+    IdAppender ids;
     for (ItemId item = 0; item < item_count(); ++item) ids.append(Id::of(item));
-    return ids;
+    return std::move(ids).finish();
   }
 
   Catalog catalog() const {
@@ -48,7 +48,7 @@ struct TestLog {
 
   Model trained(const TrainOptions& options, LogParts parts = {}) const {
     if (parts.empty()) parts.push_back(std::make_unique<LocalPart>(log()));
-    return train(truth, items(), catalog(), parts, options).model;
+    return Model(train(truth, items(), catalog(), parts, options).model);
   }
 
   // Infinite if the node never acted.
@@ -104,7 +104,7 @@ inline TestLog random_log(uint64_t seed) {
 }
 
 // An IC model in which a node has 6 in-edges and about a third of the features.
-inline Model planted_model(const std::vector<double>& strengths, uint32_t nodes = 150) {
+inline ModelData planted_model(const std::vector<double>& strengths, uint32_t nodes = 150) {
   Random random(1);
   std::vector<TestEdge> edges;
   std::vector<std::pair<NodeId, FeatureId>> interests;
@@ -119,14 +119,14 @@ inline Model planted_model(const std::vector<double>& strengths, uint32_t nodes 
       if (random.below(3) == 0) interests.emplace_back(target, feature);
     }
   }
-  Model model = make_model(nodes, edges, {.diffusion = Diffusion::kIndependentCascade},
-                           static_cast<uint32_t>(strengths.size()), interests);
-  model.strength.assign(strengths.begin(), strengths.end());
+  ModelData model = make_model(nodes, edges, {.diffusion = Diffusion::kIndependentCascade},
+                               static_cast<uint32_t>(strengths.size()), interests);
+  model.strength = Vec<double>(strengths.begin(), strengths.end());
   return model;
 }
 
 // Each item starts at four nodes, and takes up to a second to cross an edge. Items are a minute apart.
-inline TestLog simulate_log(Model truth, uint32_t items) {
+inline TestLog simulate_log(ModelData truth, uint32_t items) {
   Random random(items);
   const uint32_t features = truth.features.size();
   TestLog log{std::move(truth), random_features(items, features, random)};

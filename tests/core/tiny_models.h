@@ -25,7 +25,7 @@ inline Model make_model(uint32_t nodes, const std::vector<TestEdge>& edges, cons
   for (const TestEdge& edge : edges)
     builder.add_edge(Id::of(edge.source), Id::of(edge.target), EdgeWeight{edge.base, edge.boost});
   for (const auto& [node, feature] : interests) builder.add_interest(Id::of(node), Id::of(feature));
-  return define_model(std::move(builder).build(), options);
+  return Model(define_model(std::move(builder).build(), options));
 }
 
 // Has cycles, weights of 0 and 1, in-weights above 1, and uneven strengths, general effects or the sigmoid link.
@@ -50,23 +50,38 @@ inline Model random_model(uint64_t seed, Diffusion diffusion, uint32_t nodes = 7
     }
   }
   const bool sigmoid = random.below(4) == 0;
-  Model model =
+  ModelData model =
       make_model(nodes, edges, {sigmoid ? WeightScheme::kScaledWeightedCascade : WeightScheme::kGiven, diffusion},
                  features, interests);
+  const auto draw_by_feature = [&](const auto& draw) {
+    Vec<double> values(features);
+    std::ranges::generate(values, draw);
+    return values;
+  };
   if (!sigmoid && random.below(2) == 0) {
-    for (double& strength : model.strength) strength = 0.2 + 2 * random.uniform();
+    model.strength = draw_by_feature([&] { return 0.2 + 2 * random.uniform(); });
   }
   if (!sigmoid && random.below(3) == 0) {
-    for (FeatureId feature = 0; feature < features; ++feature)
-      model.effect.push_back(random.below(3) == 0 ? 0 : random.uniform() - 0.5);
+    model.effect = draw_by_feature([&] { return random.below(3) == 0 ? 0 : random.uniform() - 0.5; });
+  }
+  return Model(std::move(model));
+}
+
+// A random model with each combination of the optional arrays that its link allows, as the seed's low bits say.
+inline ModelData model_to_store(uint64_t seed) {
+  ModelData model = random_model(seed, static_cast<Diffusion>(seed % 2));
+  const bool has_effects = (seed & 2) != 0 && model.link == Link::kLinear;
+  model.effect = has_effects ? Vec<double>{0.5, -0.25, 0, 3, -2} : Vec<double>();
+  if ((seed & 4) != 0) {
+    model.delays = (seed & 8) != 0 ? Delays::exponential(1e6) : Delays::of({{0, 1e6, 6e7}}, {{1e-6, 2e-8, 1e-9}});
   }
   return model;
 }
 
 // The effective weights by edge, straight from the model's definition.
-inline std::vector<double> plain_weights(const Model& model, const Message& message) {
+inline std::vector<double> plain_weights(const ModelData& model, const Message& message) {
   const auto logit = [](double p) { return std::log(p / (1 - p)); };
-  const Lists<NodeId>& sources = model.graph.sources;
+  const FrozenLists<NodeId>& sources = model.graph.sources;
   double rise = 1;
   double fall = 1;
   for (const FeatureId feature : model.effect.empty() ? Message() : message) {

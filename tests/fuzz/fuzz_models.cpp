@@ -7,7 +7,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   if (size == 0) return 0;
   const auto choice = static_cast<uint8_t>(data[0]);
   const std::string_view rest(data + 1, size - 1);
-  tests::Chunks chunks = tests::encode(tests::random_model(choice / 8, static_cast<Diffusion>(choice % 2)));
+  tests::Chunks chunks = tests::encode(tests::model_to_store(choice / 8));
   if (choice % 8 == 7) {
     chunks[0].replace(0, rest.size() * 2, rest);
   } else {

@@ -13,13 +13,13 @@ namespace influence::tests {
 
 using Chunks = std::vector<std::string>;
 
-inline Chunks encode(const Model& model) {
+inline Chunks encode(const ModelData& model) {
   Chunks chunks;
   encode_model(model, [&](std::string_view chunk) { chunks.emplace_back(chunk); });
   return chunks;
 }
 
-inline Model decode(const Chunks& chunks) {
+inline ModelData decode(const Chunks& chunks) {
   return decode_model(ArchiveReader(chunks.size(), [&](size_t chunk) { return std::string_view(chunks[chunk]); }));
 }
 
@@ -74,18 +74,27 @@ inline Chunks tamper(const Chunks& chunks, std::string_view edits) {
   return tampered;
 }
 
-// The decoder refuses the chunks, or else gives a model with an edge, findable ids and weights that are probabilities.
+// The decoder refuses the chunks, or else gives a model with an edge, findable ids, weights that are probabilities and
+// delays that are a distribution.
 inline bool refused_or_sound(const Chunks& chunks) {
-  Model model;
+  ModelData data;
   try {
-    model = decode(chunks);
+    data = decode(chunks);
   } catch (const Error& error) {
     return error.fault() == Fault::kCorruptModel || error.fault() == Fault::kUnsupported;
   }
+  const Model model(std::move(data));
   bool sound = model.graph.edge_count() > 0 && model.derived<OutEdges>().values.size() == model.graph.edge_count();
   for (NodeId node = 0; node < model.nodes.size(); ++node) sound = sound && model.nodes.find(model.nodes[node]) == node;
   for (Message message; message.size() <= model.features.size(); message.push_back(message.size())) {
     for (const double weight : effective_weights(model, message)) sound = sound && weight >= 0 && weight <= 1;
+  }
+  if (!model.delays.are_known()) return sound;
+  for (const double share : {0.0, 0.5, 0.999}) {
+    const double delay = model.delays.quantile(share);
+    if (!(delay >= 0 && delay < kNever)) return false;
+    const double chance = model.delays.chance_within(delay);
+    sound = sound && chance >= 0 && chance <= 1;
   }
   return sound;
 }
