@@ -36,6 +36,7 @@ double plain_pruned_sum(const Scenario& scenario, const Message& message, double
     paths.pop_back();
     for (const auto [target, edge] : out_edges[path.back()]) {
       if (std::ranges::count(path, target) + std::ranges::count(kSeeds, target) > 0) continue;
+      if (std::ranges::count(scenario.removed, target) > 0) continue;
       const double extended = probability * weights[edge];
       sum += extended * scenario.value(target);
       if (extended >= eta && extended > 0) paths.emplace_back(path, extended).first.push_back(target);
@@ -72,6 +73,15 @@ TEST(SelectByPaths, EqualsThePlainGreedyOnTinyGraphs) {
     const Model model = random_model(seed, Diffusion::kLinearThreshold, 8, 10 + seed % 20, 6);
     expect_plain_greedy({model, {}, seed % 5 == 0 ? values : Span<double>()}, 5,
                         std::array{0.0, 0.0013, 0.071}[seed % 3]);
+  }
+}
+
+TEST(SelectByPaths, EqualsThePlainGreedyWithRemovedNodes) {
+  for (uint32_t seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = random_model(seed, Diffusion::kLinearThreshold, 9, 15 + seed % 20, 6);
+    const Vec<NodeId> removed{2 + seed % 3, 5 + seed % 4};
+    expect_plain_greedy({.model = model, .removed = removed}, 4, seed % 2 == 0 ? 0 : 0.013);
   }
 }
 
