@@ -58,5 +58,21 @@ TEST_F(Hostile, EveryFunctionIsRightOnEveryFamily) {
   EXPECT_GE(all.coverage(), 0.93);
 }
 
+// A few seeds with a large share of twelve million edges, too many for forward samples. A plain simulation would be
+// slower still, so the answer is compared with that of influence_seeds.
+TEST_F(Hostile, SeedsWithAHugeFollowingAreMeasuredToTheTolerance) {
+  if (!is_sweep() || !text_of("HOSTILE_FAMILY").empty()) GTEST_SKIP() << "only in the full sweep";
+  db.run(R"(SELECT calt_define($$
+    SELECT (4e6::float8 * ((hashint4(i) & 2147483647) / 2147483648.0::float8) ^ 3)::int source, i % 4000000 target
+    FROM generate_series(1, 12000000) i$$, diffusion => 'ic'))");
+  const pqxx::result rows = db.run(R"(
+    SELECT spread, sampling_error FROM influence_spread('1,2,3') UNION ALL
+    SELECT spread, sampling_error FROM influence_seeds(3, candidates => '1,2,3', random_seed => 1) WHERE rank = 3)");
+  const auto spread = rows.at(0)[0].as<double>();
+  const auto error = rows.at(0)[1].as<double>();
+  EXPECT_LE(error, 0.01 * spread);
+  EXPECT_NEAR(spread, rows.at(1)[0].as<double>(), 2 * std::hypot(error, rows.at(1)[1].as<double>()));
+}
+
 }  // namespace
 }  // namespace hostile
