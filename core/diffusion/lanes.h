@@ -198,6 +198,7 @@ struct Draw {
   // estimate. It is 0 if chance played no part.
   double jump = 0;
   uint64_t work = 0;  // edges and nodes visited
+  uint64_t work_past_gates = 0;
   TakeOffs take_offs;
   Vec<Visit>* visits = nullptr;
 };

@@ -9,7 +9,7 @@
 //    a size-biased tree (Lyons, Pemantle and Peres, 1995). What follows is weighted by the likelihood ratio.
 // 3. The bar rises above the gates just opened, and the same happens again.
 //
-// Weight times potential thus stays near the bar, which bounds what one chance event can add to the estimate.
+// Weight times potential thus stays below about the bar, which bounds what one chance event can add to the estimate.
 //
 // Cascades that catch fire take most of the time, and tend to end alike. So a world that takes off is credited with the
 // usual outcome, and only a sample of such worlds goes on, to correct that (a difference estimator).
@@ -26,10 +26,11 @@ namespace influence {
 
 // Any settings give an unbiased draw.
 struct WorldSettings {
-  double bar = 0;             // in potentials
-  double finished_share = 1;  // of the worlds that take off
-  double usual_rest = 0;      // the value that such a world goes on to reach
-  double unit = 1;            // the value of a potential of 1
+  double bar = 0;               // in potentials
+  double promise_per_pass = 0;  // the worlds pass their gates once for each time that they promise this much
+  double finished_share = 1;    // of the worlds that take off
+  double usual_rest = 0;        // the value that such a world goes on to reach
+  double unit = 1;              // the value of a potential of 1
 };
 
 template <size_t Lanes>
@@ -49,7 +50,7 @@ class WorldSampler {
     random_ = Random(random_seed);
     settings_ = settings;
     const double offset = random_.uniform();
-    const double spacing = settings.bar / worlds;
+    const double spacing = settings.promise_per_pass / worlds;
     for (double world = 0; world < worlds; ++world) {
       checkpoint();
       world_.reset();
@@ -58,10 +59,13 @@ class WorldSampler {
       bar_ = settings.bar;
       take_off_.reset();
       take_off_size_ = world_.reached().size() + kTakeOffSize;
+      const bool is_on = spread(draw);
+      const uint64_t work_when_shut = draw.work;
       for (double roulette = (world + offset) / worlds;
-           spread(draw) && pass_gates(roulette * spacing, spacing, draw);) {
+           is_on && pass_gates(roulette * spacing, spacing, draw) && spread(draw);) {
         roulette = random_.uniform();
       }
+      draw.work_past_gates += draw.work - work_when_shut;
       if (!take_off_) continue;
       const double value = (draw.beyond_seeds[Lanes - 1] - take_off_->value) / take_off_->weight;
       TakeOffs& sums = draw.take_offs;
@@ -118,14 +122,14 @@ class WorldSampler {
 
   bool take_off(Draw& draw) {
     take_off_size_ = SIZE_MAX;
-    const auto [bar, share, usual_rest, unit] = settings_;
+    const double share = settings_.finished_share;
     const bool goes_on = random_.uniform() < share;
     unsigned spreading = 0;
     for (const Node* node : world_.reached().subspan(revealed_)) spreading |= world_.lanes_of(*node);
-    const double credit = usual_rest * weight_ * (goes_on ? 1 - 1 / share : 1);
+    const double credit = settings_.usual_rest * weight_ * (goes_on ? 1 - 1 / share : 1);
     for (size_t lane = 0; lane < Lanes; ++lane) draw.beyond_seeds[lane] += (spreading >> lane & 1) != 0 ? credit : 0;
     weight_ /= share;
-    if (share < 1) allow_for_jump(usual_rest / unit, draw);
+    if (share < 1) allow_for_jump(settings_.usual_rest / settings_.unit, draw);
     if (goes_on) take_off_ = {weight_, draw.beyond_seeds[Lanes - 1], draw.work};
     return goes_on;
   }

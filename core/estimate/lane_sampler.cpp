@@ -73,6 +73,14 @@ void tune_take_offs(Span<Draw> draws, Tuning& tuning) {
   tuning.usual_rest = all.value / all.count;
 }
 
+// Where passing gates is cheap, more worlds do, until that takes a quarter of the work.
+void tune_passes(Span<Draw> draws, Tuning& tuning) {
+  double passing = 1;
+  for (const Draw& draw : draws) passing += kWorkPerVisit * static_cast<double>(draw.work_past_gates);
+  const double growth = std::min((work_of(draws) - passing) / 3 / passing, kBarOverTypical);
+  tuning.passes_per_bar = std::clamp(tuning.passes_per_bar * growth, 1.0, kBarOverTypical * kBarOverTypical);
+}
+
 }  // namespace
 
 Guide Guide::general(const Scenario& scenario, double appeal) {
@@ -124,8 +132,8 @@ Vec<Draw> LaneSampler::draw(size_t count, const Tuning& tuning, uint64_t random_
       setup_.scenario().is_threshold() ? kPilotShare * kPilotShare * kWorkBudget / (tuning.work_per_draw + 1) : 1;
   const double share = std::ceil(static_cast<double>(count) / host.threads);
   const auto together = static_cast<size_t>(std::clamp<double>(std::min(share, fitting), 1, kMostInterleaved));
-  const WorldSettings settings{kBarOverTypical * tuning.typical / guide_.unit, tuning.finished_share, tuning.usual_rest,
-                               guide_.unit};
+  const double bar = kBarOverTypical * tuning.typical / guide_.unit;
+  const WorldSettings settings{bar, bar / tuning.passes_per_bar, tuning.finished_share, tuning.usual_rest, guide_.unit};
   parallel_ranges(count, together, [&](size_t begin, size_t end) {
     kernel_->draw(tuning.effort, settings, Span<uint64_t>(random_seeds).subspan(begin, end - begin),
                   std::span(draws).subspan(begin, end - begin));
@@ -159,6 +167,7 @@ Samples LaneSampler::summarise(Span<Draw> draws, Tuning& tuning) const {
     const Figure figure = samples.figure(lane);
     tuning.typical = std::max(tuning.typical, std::abs(figure.mean) + figure.error());
   }
+  tune_passes(draws, tuning);
   tune_take_offs(draws, tuning);
   return samples;
 }

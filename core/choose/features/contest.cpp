@@ -113,6 +113,9 @@ class Contest {
     });
     std::iter_swap(entrants_.begin(), std::ranges::min_element(entrants_.begin(), ties, {}, &Entrant::place));
     const double to_beat = best - entrants_[0].belief.scatter / 2 + tolerance_ * std::abs(best) + rounding_;
+    // What samples and screen both overlook shows only in the hope.
+    std::ranges::stable_sort(entrants_.begin() + 1, entrants_.end(), {},
+                             [](const Entrant& entrant) { return -entrant.belief.mean - entrant.hope(); });
     return std::stable_partition(entrants_.begin() + 1, entrants_.end(),
                                  [&](const Entrant& entrant) { return entrant.hope() > to_beat; }) -
            entrants_.begin();

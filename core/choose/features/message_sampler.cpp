@@ -75,6 +75,7 @@ Samples MessageSampler::sample(Span<Message> others, double work) {
   // These belong to lanes, whose messages differ from one sample to the next.
   lanes_tuning_.slopes = {};
   lanes_tuning_.finished_share = 1;
+  if (lanes_tuning_.work_per_draw == 0) lanes_tuning_.passes_per_bar = centre_tuning_.passes_per_bar;
   Samples samples = LaneSampler(scenario_, launches, guide_).sample(work, lanes_tuning_, random_());
   work_ += samples.work;
   return samples;
