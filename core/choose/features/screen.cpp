@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/base/hash_map.h"
+
 namespace influence {
 
 Screen::Screen(const Scenario& scenario, Span<NodeId> seeds)
@@ -34,6 +36,30 @@ void Screen::expand(uint32_t node) {
     edge_of_arc_.push_back(edge);
   }
   arcs_.close_list();
+}
+
+// A feature may open the way to something large that no sample has visited. So where a node's potential promises a
+// notable gain that its worth does not, this expands the nodes that hold up that potential. False if none is new.
+bool Screen::look_further(double notable_gain, const Guide& guide) {
+  const size_t known = expanded_.size();
+  Vec<uint32_t> queue;
+  HashMap<uint32_t, bool> is_queued;
+  for (auto index = static_cast<uint32_t>(seed_count_); index < nodes_.size(); ++index) {
+    const Node& node = nodes_[index];
+    if (guide.unit * node.rise * (node.potential - node.worth) > notable_gain) queue.push_back(index);
+  }
+  const size_t most_edges = kMostLanes * kItemsPerTask;
+  for (size_t next = 0, edges = 0; next < queue.size() && edges < most_edges; ++next) {
+    expand(queue[next]);
+    const NodeId id = nodes_[queue[next]].id;
+    edges += out_edges_.length(id);
+    for (const auto [target, edge] : out_edges_[id]) {
+      if (2 * guide.proposals->potential(target) < guide.proposals->potential(id) || out_edges_.length(target) == 0)
+        continue;
+      if (is_queued.try_emplace(index_of(target)).second) queue.push_back(index_of(target));
+    }
+  }
+  return expanded_.size() > known;
 }
 
 void Screen::weigh(double appeal, const Guide& guide) {
@@ -130,9 +156,10 @@ Vec<Prospect> Screen::add_up(const Appeal& appeal, double unit) {
   Prospect elasticity;  // to the appeal
   for (auto index = static_cast<uint32_t>(seed_count_); index < nodes_.size(); ++index) {
     checkpoint();
-    const Node& node = nodes_[index];
+    Node& node = nodes_[index];
     if (exposures[index].second > 0) weigh_inflow(index, 0, exposures[index].first, exposures[index].second);
     const Inflow& inflow = inflows[index];
+    node.rise = inflow.most;
     elasticity = {elasticity.likely + double{inflow.now} * node.worth,
                   elasticity.most + double{inflow.most_now} * node.potential};
     if (inflow.more == 0 && inflow.less == 0 && inflow.most == 0) continue;
@@ -167,11 +194,18 @@ Vec<Prospect> Screen::score(const Message& message, Span<Visit> visits, const Gu
   }
   const bool is_first = levels_.empty();
   const Appeal appeal(scenario_.model, message);
-  weigh(appeal.value(), guide);
+  const auto prospects_after = [&](int sweeps) {
+    weigh(appeal.value(), guide);
+    while (sweeps-- > 0) sweep_worth(guide.unit);
+    return add_up(appeal, guide.unit);
+  };
   // Later calls start from the worths of the one before.
   constexpr int kFirstSweeps = 6;
-  for (int sweep = is_first ? kFirstSweeps : 1; sweep > 0; --sweep) sweep_worth(guide.unit);
-  return add_up(appeal, guide.unit);
+  Vec<Prospect> prospects = prospects_after(is_first ? kFirstSweeps : 1);
+  double best = 0;
+  for (FeatureId feature = 0; feature < prospects.size(); ++feature)
+    best = std::max(best, in_message_[feature] == 0 ? prospects[feature].likely : 0);
+  return look_further(best / 2, guide) ? prospects_after(3) : prospects;
 }
 
 }  // namespace influence

@@ -42,11 +42,13 @@ class Screen {
     float potential = 0;
     float chance = 0;
     float worth = 0;  // of what it leads to; in units of the guide
+    float rise = 0;   // in the weight from active sources, with a feature more
     bool is_expanded = false;
   };
 
   uint32_t index_of(NodeId id);
   void expand(uint32_t node);
+  bool look_further(double notable_gain, const Guide& guide);
   void weigh(double appeal, const Guide& guide);
   void sweep_worth(double unit);
   Vec<Prospect> add_up(const Appeal& appeal, double unit);
