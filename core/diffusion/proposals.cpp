@@ -40,7 +40,7 @@ Proposals::Proposals(const WeightedGraph& weighted, Span<double> values)
 void Proposals::lay_out(NodeId node, double timely_share, bool is_threshold) {
   // Anything shorter would overflow the cells' scale, and no sample could hit it.
   constexpr double kShortest = 1e-280;
-  Row row{out_edges_.begin(node), out_edges_.end(node), 0, 0, 0, std::numeric_limits<float>::max(), 0};
+  Row row{out_edges_.begin(node), out_edges_.end(node), 0, 0, 0, std::numeric_limits<float>::max(), 0, 0};
   for (uint32_t position = row.begin; position < row.end; ++position) {
     const NodeId target = edge(position).target;
     const double bound = timely_share * ends_[position];
@@ -49,6 +49,7 @@ void Proposals::lay_out(NodeId node, double timely_share, bool is_threshold) {
     if (width == 0) continue;
     row.promise += bound * potential_[target];
     row.narrowest = std::min(row.narrowest, static_cast<float>(width));
+    row.next_potential = std::max(row.next_potential, std::min(row.peak_potential, potential_[target]));
     row.peak_potential = std::max(row.peak_potential, potential_[target]);
   }
   if (row.length < kShortest) return;

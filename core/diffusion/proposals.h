@@ -31,9 +31,9 @@ class Proposals {
     uint32_t begin, end;  // positions of its out-edges
     double length;
     double cells_per_length;
-    double promise;        // IC: the expected sum of the potentials of the targets that are hit
-    float narrowest;       // of the widths above 0
-    float peak_potential;  // among its targets
+    double promise;                        // IC: the expected sum of the potentials of the targets that are hit
+    float narrowest;                       // of the widths above 0
+    float peak_potential, next_potential;  // the largest two among its targets
 
     // The row is cut into as many equal cells as it has edges.
     uint32_t cell(double point) const {

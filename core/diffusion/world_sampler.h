@@ -144,7 +144,8 @@ class WorldSampler {
     } else {
       draw.control -= weight_ * row.promise;
     }
-    if (row.narrowest < hazard(1) || delays_) allow_for_jump(std::min<double>(row.peak_potential, bar_), draw);
+    if (row.narrowest < hazard(1) || delays_)
+      allow_for_jump(row.peak_potential > bar_ ? std::min<double>(row.next_potential, bar_) : row.peak_potential, draw);
     const bool has_long_edges = row.length > row.end - row.begin;
     for (double point = exponential(); point < row.length; point += exponential()) {
       checkpoint();

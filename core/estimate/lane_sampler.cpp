@@ -62,7 +62,7 @@ void tune_take_offs(Span<Draw> draws, Tuning& tuning) {
     const auto [count, work, value, squares] = draw.take_offs;
     all = {all.count + count, all.work + work, all.value + value, all.squares + squares};
   }
-  if (all.count < 3 || all.value <= 0) return;
+  if (tuning.finishes_all || all.count < 3 || all.value <= 0) return;
   const double finishing = kWorkPerVisit * all.work;
   const double starting = work_of(draws) - finishing;
   const double ratio = starting * tuning.finished_share / (finishing + 1);

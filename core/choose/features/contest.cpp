@@ -44,7 +44,7 @@ class Contest {
       }
     }
     rank_entrants();
-    return {entrants_[0].place, entrants_[0].gain};
+    return {entrants_[0].place, entrants_[0].belief};
   }
 
  private:
@@ -97,9 +97,12 @@ class Contest {
     const double variance = std::max(misfit - noise, noise / std::sqrt(count)) / count;
     for (Entrant& entrant : entrants_) {
       const auto [mean, scatter, unseen] = entrant.gain;
-      const double trust = scatter == 0 ? 0 : scatter * scatter / (scatter * scatter + variance);
-      entrant.belief = {mean + std::clamp(trust * (slope * entrant.prospect.likely - mean), -scatter, scatter),
-                        scatter * std::sqrt(1 - trust), unseen};
+      const auto [likely, most] = entrant.prospect;
+      // A sample can have missed no more than there is.
+      const double doubt = std::hypot(scatter, std::min(unseen, std::max(most, std::abs(likely))));
+      const double trust = doubt == 0 ? 0 : doubt * doubt / (doubt * doubt + variance);
+      const double shift = std::clamp(trust * (slope * likely - mean), -doubt, doubt);
+      entrant.belief = {mean + shift, doubt * std::sqrt(1 - trust), unseen};
     }
   }
 

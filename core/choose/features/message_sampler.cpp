@@ -54,7 +54,6 @@ Vec<Prospect> MessageSampler::prospects() {
   for (double work = 0; 2 * work < screen_work_;) {
     work = screen_work_;
     visits.clear();
-    centre_tuning_.finished_share = 1;  // the usual outcome says nothing of who is reached
     const Samples samples = sampler.sample(work, centre_tuning_, random_(), &visits);
     const Figure spread = samples.figure(0);
     work_ += samples.work;
@@ -72,9 +71,8 @@ Vec<Prospect> MessageSampler::prospects() {
 Samples MessageSampler::sample(Span<Message> others, double work) {
   Vec<Launch> launches{{centre_, seeds_}};
   for (const Message& message : others) launches.push_back({message, seeds_});
-  // These belong to lanes, whose messages differ from one sample to the next.
+  // Slopes belong to lanes, whose messages differ from one sample to the next.
   lanes_tuning_.slopes = {};
-  lanes_tuning_.finished_share = 1;
   if (lanes_tuning_.work_per_draw == 0) lanes_tuning_.passes_per_bar = centre_tuning_.passes_per_bar;
   Samples samples = LaneSampler(scenario_, launches, guide_).sample(work, lanes_tuning_, random_());
   work_ += samples.work;

@@ -48,7 +48,8 @@ class MessageSampler {
   // The guide serves this many changes of the message that it was fitted to.
   Message fitted_to_;
   size_t fitted_added_ = 0, fitted_dropped_ = 0;
-  Tuning centre_tuning_, lanes_tuning_;
+  // The usual outcome of a take-off says nothing of who is reached, or of what a feature adds.
+  Tuning centre_tuning_{.finishes_all = true}, lanes_tuning_{.finishes_all = true};
   double screen_work_ = kItemsPerTask;
 };
 
