@@ -45,15 +45,24 @@ class LaneSetup {
     LaneValues<Lanes> matches{};
     if (!has_features_) return matches;
     const Span<FeatureId> interests = scenario_.model.interests[node];
-    // The features of some lanes only are added on the way.
-    const double shared = match_of(scenario_.model, interests, [&](FeatureId feature) {
-      const bool is_shared = lanes_with_[feature] == std::numeric_limits<LaneMask>::max();
-      for (unsigned lanes = is_shared || Lanes == 1 ? 0 : lanes_with_[feature]; lanes != 0; lanes &= lanes - 1) {
-        matches[std::countr_zero(lanes)] += scenario_.model.strength[feature];
+    // Features that only some lanes have are set aside without a branch, since none could be predicted.
+    std::array<FeatureId, 64> partial;
+    for (Span<FeatureId> rest = interests; !rest.empty(); rest = rest.subspan(std::min(rest.size(), partial.size()))) {
+      size_t count = 0;
+      const double shared =
+          match_of(scenario_.model, rest.first(std::min(rest.size(), partial.size())), [&](FeatureId feature) {
+            const bool is_shared = lanes_with_[feature] == std::numeric_limits<LaneMask>::max();
+            partial[count] = feature;
+            count += static_cast<size_t>(lanes_with_[feature] != 0) - static_cast<size_t>(is_shared);
+            return is_shared;
+          });
+      for (double& match : matches) match += shared;
+      for (const FeatureId feature : Span<FeatureId>(partial).first(Lanes == 1 ? 0 : count)) {
+        for (unsigned lanes = lanes_with_[feature]; lanes != 0; lanes &= lanes - 1) {
+          matches[std::countr_zero(lanes)] += scenario_.model.strength[feature];
+        }
       }
-      return is_shared;
-    });
-    for (double& match : matches) match += shared;
+    }
     return matches;
   }
 
@@ -77,7 +86,7 @@ class LaneWeights {
     uint32_t index;
     LaneMask seeded;
     uint8_t level_count;
-    std::array<uint8_t, Lanes> level_of;
+    std::array<uint8_t, Lanes> level_of{};
     const LaneValues<Lanes>* uniform;  // set if there are several levels and the edge makes no difference
     const Weights::Into* levels;
   };
@@ -137,22 +146,28 @@ class LaneWeights {
   void describe(Node& node) {
     node.seeded = setup_.lanes_seeding(node.id) & kAllLanes;
     const LaneValues<Lanes> matches = weights_.responds(node.id) ? setup_.matches<Lanes>(node.id) : LaneValues<Lanes>{};
+    // A seed's lanes have the appeal 0. Each level takes all its lanes at once.
+    LaneValues<Lanes> appeals;
+    for (size_t lane = 0; lane < Lanes; ++lane)
+      appeals[lane] = (node.seeded >> lane & 1) != 0 ? 0 : setup_.appeal(lane);
     std::array<std::pair<double, double>, Lanes> distinct;
     uint8_t count = 0;
-    for (size_t lane = 0; lane < Lanes; ++lane) {
-      const auto key =
-          (node.seeded >> lane & 1) != 0 ? std::pair(0.0, -1.0) : std::pair(matches[lane], setup_.appeal(lane));
-      uint8_t level = 0;
-      while (level < count && distinct[level] != key) ++level;
-      if (level == count) distinct[count++] = key;
-      node.level_of[lane] = level;
+    for (unsigned left = kAllLanes; left != 0; ++count) {
+      const int first = std::countr_zero(left);
+      distinct[count] = {matches[first], appeals[first]};
+      for (size_t lane = 0; lane < Lanes; ++lane) {
+        const unsigned is_alike = static_cast<unsigned>(matches[lane] == matches[first]) &
+                                  static_cast<unsigned>(appeals[lane] == appeals[first]);
+        node.level_of[lane] = is_alike != 0 ? count : node.level_of[lane];
+        left &= ~(is_alike << lane);
+      }
     }
     Arena& arena = nodes_.arena();
     auto* levels = arena.make<Weights::Into>(count);
     bool is_uniform = true;
     for (size_t level = 0; level < count; ++level) {
       const auto [match, appeal] = distinct[level];
-      if (appeal >= 0) levels[level] = setup_.scenario().into(weights_, node.id, Range::at(match), Range::at(appeal));
+      if (appeal > 0) levels[level] = setup_.scenario().into(weights_, node.id, Range::at(match), Range::at(appeal));
       is_uniform &= levels[level].is_uniform();
     }
     node.levels = levels;

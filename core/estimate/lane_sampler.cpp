@@ -67,7 +67,9 @@ void tune_take_offs(Span<Draw> draws, Tuning& tuning) {
   const double starting = work_of(draws) - finishing;
   const double ratio = starting * tuning.finished_share / (finishing + 1);
   const double relative_variance = std::max(all.squares * all.count / (all.value * all.value) - 1, 0.0);
-  const double share = std::min(1.0, ratio + std::sqrt(ratio * relative_variance));
+  // Starting more worlds tells only how many take off, which is little if nearly all do.
+  const double dying = 1 - all.count / (tuning.finished_share * tuning.effort * static_cast<double>(draws.size()));
+  const double share = dying <= ratio ? 1 : std::min(1.0, ratio + std::sqrt(ratio * relative_variance / dying));
   tuning.work_per_draw *= (starting + finishing * share / tuning.finished_share) / (starting + finishing);
   tuning.finished_share = share;
   tuning.usual_rest = all.value / all.count;

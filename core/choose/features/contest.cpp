@@ -28,7 +28,7 @@ class Contest {
       : sampler_(sampler), message_of_(message_of), left_(budget), tolerance_(tolerance) {}
 
   Winner run(Span<Prospect> prospects) {
-    const double look = std::min(kFirstLook, left_ / 4);
+    const double look = std::min(kFirstLook, left_ / 6);
     const Vec<uint32_t> order = most_promising(prospects, kRivals * static_cast<size_t>(left_ / 2 / look));
     if (sampler_.is_spent()) return {order[0], {prospects[order[0]].likely, kNever}};
     look_at(order, prospects, look);

@@ -30,8 +30,8 @@ void MessageSampler::centre_on(const Message& message, size_t added, size_t drop
       missing(fitted_to_, message) + dropped <= fitted_dropped_)
     return;
 
-  // A table of its own must serve enough steps to pay for itself.
-  const double steps = std::ceil(Guide::price(model.graph) / step_budget_);
+  // A table of its own must serve enough steps to cost half of their work at most.
+  const double steps = std::ceil(2 * Guide::price(model.graph) / step_budget_);
   const Proposals* before = guide_.proposals.get();
   if (steps > static_cast<double>(added + to_come)) {
     guide_ = Guide::general(scenario_, Neighbourhood{message, candidates_, added, dropped}.appeal(model).high);
@@ -63,7 +63,7 @@ Vec<Prospect> MessageSampler::prospects() {
     const double allowed = std::max(precision_.tolerance * spread.mean, std::numeric_limits<double>::min());
     const double growth = Figure{0, spread.scatter * kPilotShare, spread.unseen / kPilotShare}.growth_for(allowed);
     work = std::max(work, samples.work);
-    screen_work_ = std::max<double>(std::min(work * growth, step_budget_ / 4), kItemsPerTask);
+    screen_work_ = std::max<double>(std::min(work * growth, kPilotShare * step_budget_), kItemsPerTask);
   }
   return screen_.score(centre_, visits, guide_);
 }

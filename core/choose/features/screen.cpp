@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "core/base/hash_map.h"
-
 namespace influence {
 
 Screen::Screen(const Scenario& scenario, Span<NodeId> seeds)
@@ -43,10 +41,12 @@ void Screen::expand(uint32_t node) {
 bool Screen::look_further(double notable_gain, const Guide& guide) {
   const size_t known = expanded_.size();
   Vec<uint32_t> queue;
-  HashMap<uint32_t, bool> is_queued;
+  const auto enqueue = [&](uint32_t index) {
+    if (!std::exchange(nodes_[index].was_queued, true)) queue.push_back(index);
+  };
   for (auto index = static_cast<uint32_t>(seed_count_); index < nodes_.size(); ++index) {
     const Node& node = nodes_[index];
-    if (guide.unit * node.rise * (node.potential - node.worth) > notable_gain) queue.push_back(index);
+    if (guide.unit * node.rise * (node.potential - node.worth) > notable_gain) enqueue(index);
   }
   const size_t most_edges = kMostLanes * kItemsPerTask;
   for (size_t next = 0, edges = 0; next < queue.size() && edges < most_edges; ++next) {
@@ -56,7 +56,7 @@ bool Screen::look_further(double notable_gain, const Guide& guide) {
     for (const auto [target, edge] : out_edges_[id]) {
       if (2 * guide.proposals->potential(target) < guide.proposals->potential(id) || out_edges_.length(target) == 0)
         continue;
-      if (is_queued.try_emplace(index_of(target)).second) queue.push_back(index_of(target));
+      enqueue(index_of(target));
     }
   }
   return expanded_.size() > known;

@@ -43,7 +43,7 @@ class Screen {
     float chance = 0;
     float worth = 0;  // of what it leads to; in units of the guide
     float rise = 0;   // in the weight from active sources, with a feature more
-    bool is_expanded = false;
+    bool is_expanded = false, was_queued = false;
   };
 
   uint32_t index_of(NodeId id);
