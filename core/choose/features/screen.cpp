@@ -48,15 +48,17 @@ bool Screen::look_further(double notable_gain, const Guide& guide) {
     const Node& node = nodes_[index];
     if (guide.unit * node.rise * (node.potential - node.worth) > notable_gain) enqueue(index);
   }
+  constexpr double kNotableShare = 1.0 / 16;
   const size_t most_edges = kMostLanes * kItemsPerTask;
   for (size_t next = 0, edges = 0; next < queue.size() && edges < most_edges; ++next) {
     expand(queue[next]);
     const NodeId id = nodes_[queue[next]].id;
     edges += out_edges_.length(id);
     for (const auto [target, edge] : out_edges_[id]) {
-      if (2 * guide.proposals->potential(target) < guide.proposals->potential(id) || out_edges_.length(target) == 0)
-        continue;
-      enqueue(index_of(target));
+      const double weight = scenario_.into(weights_, target, Range::at(weights_.responds(target) ? usual_strength_ : 0),
+                                           Range::at(appeal_))(edge);
+      if (weight * guide.proposals->potential(target) >= kNotableShare * guide.proposals->potential(id))
+        enqueue(index_of(target));
     }
   }
   return expanded_.size() > known;
