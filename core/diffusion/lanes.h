@@ -214,6 +214,7 @@ struct Draw {
   double jump = 0;
   uint64_t work = 0;  // edges and nodes visited
   uint64_t work_past_gates = 0;
+  bool has_passed_gates = false;
   TakeOffs take_offs;
   Vec<Visit>* visits = nullptr;
 };

@@ -227,6 +227,7 @@ class WorldSampler {
     const double promise = list_gates(draw);
     if (promise > 0 && weight_ * promise < spacing) draw.jump = std::max(draw.jump, spacing);
     if (weight_ * promise <= roulette) return false;
+    draw.has_passed_gates = true;
     weight_ *= std::max(1.0, spacing / (weight_ * promise));
 
     // Gates that promise more than any one holds are not rare, and are left to chance.

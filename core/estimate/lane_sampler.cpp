@@ -75,12 +75,20 @@ void tune_take_offs(Span<Draw> draws, Tuning& tuning) {
   tuning.usual_rest = all.value / all.count;
 }
 
-// Where passing gates is cheap, more worlds do, until that takes a quarter of the work.
+// Where passing gates is cheap, more worlds do, until that takes a quarter of the work. Until one has, the cost is
+// unknown, and the rate only doubles.
 void tune_passes(Span<Draw> draws, Tuning& tuning) {
-  double passing = 1;
-  for (const Draw& draw : draws) passing += kWorkPerVisit * static_cast<double>(draw.work_past_gates);
-  const double growth = std::min((work_of(draws) - passing) / 3 / passing, kBarOverTypical);
-  tuning.passes_per_bar = std::clamp(tuning.passes_per_bar * growth, 1.0, kBarOverTypical * kBarOverTypical);
+  double passing = 0;
+  bool any_passed = false;
+  for (const Draw& draw : draws) {
+    passing += kWorkPerVisit * static_cast<double>(draw.work_past_gates);
+    any_passed |= draw.has_passed_gates;
+  }
+  const double shut = work_of(draws) - passing;
+  const double growth = any_passed ? std::min(shut / 3 / passing, kBarOverTypical) : 2;
+  const double before = tuning.passes_per_bar;
+  tuning.passes_per_bar = std::clamp(before * growth, 1.0, kBarOverTypical * kBarOverTypical);
+  tuning.work_per_draw *= (shut + passing * tuning.passes_per_bar / before) / (shut + passing);
 }
 
 }  // namespace
