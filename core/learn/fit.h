@@ -1,0 +1,25 @@
+// From a network and its history to a model.
+#pragma once
+
+#include <optional>
+
+#include "core/evidence/history.h"
+#include "core/model/model.h"
+
+namespace influence {
+
+enum class Method : uint8_t { kPooled, kCaca };
+
+struct FitOptions {
+  Method method = Method::kPooled;
+  Diffusion diffusion = Diffusion::kLinearThreshold;
+  bool derives_interests = true;  // or keeps the network's
+  std::optional<double> interest_threshold{};
+};
+
+// The log has an action. The model's summary has "adoptions", by the exposure rule, and its `feature_adoptions` are
+// set. The pooled learner adds "influenced_share", "influenced_low", "influenced_high", "median_delay" (an interval's
+// text), "tied_actions", "detects_influence" and, with features, "detects_content" ("t" or "f").
+ModelData fit(Network network, const History& history, const FitOptions& options);
+
+}  // namespace influence
