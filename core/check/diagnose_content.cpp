@@ -5,6 +5,7 @@
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/check/diagnosis.h"
+#include "core/evidence/log_parts.h"
 
 namespace influence {
 namespace {
@@ -92,7 +93,9 @@ class Refitter {
 
  private:
   Model fit_to(const ActionLog& log, const Catalog& catalog) const {
-    return refit(trial_.model, log, catalog, options_);
+    double end = -kNever;
+    for (const Action& action : log.first.values) end = std::max(end, action.time);
+    return Model(fit(trial_.model, {log, catalog, end, trial_.model.max_delay}, options_.fit));
   }
 
   std::pair<Scores, Vec<FeatureId>> assess(const Model& model, const ActionLog& test) const {

@@ -47,27 +47,30 @@ class NodeMatcher {
 // The general effects of a message's features, which multiply every weight.
 class Appeal {
  public:
-  explicit Appeal(const Model& model, Span<FeatureId> message = {}) : model_(&model) {
+  // `effects` are by feature, or empty if all are 0.
+  explicit Appeal(Span<double> effects, Span<FeatureId> message = {}) : effects_(effects) {
     for (const FeatureId feature : message) *this = with(feature);
   }
+  explicit Appeal(const Model& model, Span<FeatureId> message = {}) : Appeal(model.effect, message) {}
 
   Appeal with(FeatureId feature) const { return changed(feature, 1); }
   Appeal without(FeatureId feature) const { return changed(feature, -1); }
 
   // Features that attract add up, and each one that deters takes its share off.
   double value() const { return (1 + rise_) * std::exp(std::max(fall_, kLowestFall)); }
+  double rise() const { return rise_; }
 
  private:
   static constexpr double kLowestFall = -500;  // keeps the appeal above 0
 
   Appeal changed(FeatureId feature, double times) const {
     Appeal result = *this;
-    const double effect = model_->effect.empty() ? 0 : model_->effect[feature];
+    const double effect = effects_.empty() ? 0 : effects_[feature];
     (effect > 0 ? result.rise_ : result.fall_) += times * effect;
     return result;
   }
 
-  const Model* model_;
+  Span<double> effects_;
   double rise_ = 0, fall_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <typeindex>
 
 #include "core/graph/network_builder.h"
+#include "core/model/background.h"
 #include "core/model/delays.h"
 
 namespace influence {
@@ -39,6 +40,8 @@ struct ModelData : Network {
   Frozen<int64_t> feature_adoptions;  // empty unless trained
 
   Delays delays;
+  Background background;
+  Posterior posterior;
 
   // Of a trained model: the items that it learned from, and the longest delay of an adoption in microseconds.
   IdDictionary trained_items;

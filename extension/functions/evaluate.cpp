@@ -62,14 +62,13 @@ TrainOptions options_of(const Model& model, uint64_t random_seed) {
     const auto found = model.summary.find(name);
     return found == model.summary.end() ? std::string() : found->second;
   };
-  TrainOptions options{.method = field("method") == "caca" ? Method::kCaca : Method::kPooled,
-                       .diffusion = model.diffusion,
-                       .max_delay = model.max_delay,
-                       .derives_interests = field("node_features_source").empty(),
+  TrainOptions options{.fit = {.method = field("method") == "caca" ? Method::kCaca : Method::kPooled,
+                               .diffusion = model.diffusion,
+                               .derives_interests = field("node_features_source").empty()},
                        .random_seed = random_seed};
   if (const std::string text = field("interest_threshold"); !text.empty()) {
     const double threshold = std::strtod(text.c_str(), nullptr);
-    if (threshold >= 0 && threshold <= 1) options.interest_threshold = threshold;
+    if (threshold >= 0 && threshold <= 1) options.fit.interest_threshold = threshold;
   }
   return options;
 }
@@ -125,7 +124,7 @@ INFLUENCE_FUNCTION(calt_diagnose) {
   constexpr std::array kVerdicts{"pass", "warn", "fail", "skipped"};
   const OpenModel model = open_model(call);
   const TrainOptions options = options_of(*model, call.random_seed());
-  const TestLog input(call, *model, HUGE_VAL, options.interest_threshold.has_value());
+  const TestLog input(call, *model, HUGE_VAL, options.fit.interest_threshold.has_value());
   const Trial trial{*model, input.log, input.catalog};
   for (const auto& checks : {check_timing(trial, options.random_seed), check_content(trial, options)}) {
     for (const Check& check : checks) {

@@ -16,18 +16,17 @@ TrainOptions read_options(const Call& call) {
   const auto optional_share = [&](const char* name) {
     return call.is_null(name) ? std::nullopt : std::optional(call.real(name, {0, 1}));
   };
-  const TrainOptions options{.method = static_cast<Method>(call.choice("method", kMethodNames)),
-                             .diffusion = read_diffusion(call),
-                             .max_delay = call.is_null("max_delay") ? kNoMaxDelay : call.duration("max_delay"),
-                             .derives_interests = call.is_null("node_features"),
-                             .interest_threshold = optional_share("interest_threshold"),
+  const TrainOptions options{.fit = {.method = static_cast<Method>(call.choice("method", kMethodNames)),
+                                     .diffusion = read_diffusion(call),
+                                     .derives_interests = call.is_null("node_features"),
+                                     .interest_threshold = optional_share("interest_threshold")},
                              .holdout = call.real("holdout", {.high = 1, .excludes_high = true}),
                              .min_auc = optional_share("min_auc"),
                              .random_seed = call.random_seed()};
   if (options.min_auc && options.holdout == 0) {
     throw Error(Fault::kInvalidArgument, "min_auc needs items to be held out", "Leave out holdout => 0.");
   }
-  if (options.interest_threshold && !options.derives_interests) {
+  if (options.fit.interest_threshold && !options.fit.derives_interests) {
     throw Error(Fault::kInvalidArgument, "interest_threshold has no effect where node_features gives the interests",
                 "Leave out one of them.");
   }
@@ -55,7 +54,7 @@ struct Sources {
 };
 
 ModelData read_and_train(const Sources& sources, const std::vector<Partition>& partitions, const TrainOptions& options,
-                         SpillFile& spill_file) {
+                         double max_delay, SpillFile& spill_file) {
   NetworkBuilder builder(sources.directed);
   IdCollector item_ids;
   CatalogCollector catalog_rows(item_ids, builder.features());
@@ -76,15 +75,22 @@ ModelData read_and_train(const Sources& sources, const std::vector<Partition>& p
   const LogParts parts = is_sharded ? shards.take_parts(nodes, items.dictionary)
                                     : make_parts(action_rows, {built.final_node, nodes.size(), items.final_number});
 
-  Training training = train(std::move(built.network), items.dictionary, catalog, parts, options);
-  Summary& summary = training.model.summary;
-  summary["skipped_rows"] =
-      std::to_string(built.skipped_rows + rows - training.actions - catalog.features.values.size());
+  ActionLog log;
+  for (const auto& part : parts) {
+    ActionLog more =
+        part->examine({built.network.graph, catalog, max_delay}, Vec<char>(items.dictionary.size(), 1)).sample;
+    log = part == parts.front() ? std::move(more) : merge_logs(log, more);
+  }
+  double end = -kNever;
+  for (const Action& action : log.first.values) end = std::max(end, action.time);
+  ModelData model = train(std::move(built.network), items.dictionary, {log, catalog, end, max_delay}, options);
+  Summary& summary = model.summary;
+  summary["skipped_rows"] = std::to_string(built.skipped_rows + rows - log.size() - catalog.features.values.size());
   if (is_sharded) {
     summary["shards"] = std::to_string(shards.count());
     summary["shard_bytes"] = std::to_string(shards.bytes());
   }
-  return std::move(training.model);
+  return model;
 }
 
 }  // namespace
@@ -92,24 +98,25 @@ ModelData read_and_train(const Sources& sources, const std::vector<Partition>& p
 INFLUENCE_FUNCTION(calt_train) {
   const TrainOptions options = read_options(call);
   const Sources sources{call.flag("directed"), ActionSource(call), EdgeSource(call, false),
-                        ItemFeatureSource::open(call, options.interest_threshold.has_value()),
-                        options.derives_interests ? std::nullopt : std::optional(InterestSource(call))};
+                        ItemFeatureSource::open(call, options.fit.interest_threshold.has_value()),
+                        options.fit.derives_interests ? std::nullopt : std::optional(InterestSource(call))};
   ModelWriter writer(call, {&sources.actions, &sources.edges, sources.item_features ? &*sources.item_features : nullptr,
                             sources.interests ? &*sources.interests : nullptr});
+  const double max_delay = call.is_null("max_delay") ? kNoMaxDelay : call.duration("max_delay");
   TemporaryFile spill_file;
   ModelData model;
   try {
-    model = read_and_train(sources, find_partitions(call, sources.actions), options, spill_file);
+    model = read_and_train(sources, find_partitions(call, sources.actions), options, max_delay, spill_file);
   } catch (const ShardFailed& failure) {
     notify_unsharded(failure.reason);
-    model = read_and_train(sources, {}, options, spill_file);
+    model = read_and_train(sources, {}, options, max_delay, spill_file);
   }
   spill_file.close();
   Summary& summary = model.summary;
-  summary["method"] = kMethodNames[static_cast<size_t>(options.method)];
+  summary["method"] = kMethodNames[static_cast<size_t>(options.fit.method)];
   summary.emplace("directed", sources.directed ? "t" : "f");
   if (!call.is_null("max_delay")) summary["max_delay"] = describe_interval(call.datum("max_delay"));
-  if (options.interest_threshold) summary["interest_threshold"] = format_number(*options.interest_threshold);
+  if (options.fit.interest_threshold) summary["interest_threshold"] = format_number(*options.fit.interest_threshold);
   writer.store(model);
 }
 

@@ -1,0 +1,84 @@
+#include "core/evidence/timeline.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "core/base/build_lists.h"
+#include "core/base/sort.h"
+
+namespace influence {
+namespace {
+
+// Enough to place quantiles within a twentieth of a period.
+Vec<double> sorted_sample(const ActionLog& log) {
+  constexpr size_t kMostTimes = size_t{1} << 17;
+  Vec<double> times;
+  const size_t stride = log.first.values.size() / kMostTimes + 1;
+  for (size_t entry = 0; entry < log.first.values.size(); entry += stride)
+    times.push_back(log.first.values[entry].time);
+  sort_cancellably(times);
+  return times;
+}
+
+}  // namespace
+
+Lists<Event> order_by_item(const ActionLog& log) {
+  Lists<Event> events = group_by_key<Event>(log.item_count, [&](const auto& add) {
+    for (NodeId node = 0; node < log.node_count(); ++node) {
+      for (uint32_t entry = log.first.begin(node); entry < log.first.end(node); ++entry) {
+        add(log.first.values[entry].item, Event{log.first.values[entry].time, node, entry});
+      }
+    }
+  });
+  for_each_key(log.item_count, [&](ItemId item) {
+    sort_cancellably(events[item], [](const Event& left, const Event& right) {
+      return left.time != right.time ? left.time < right.time : left.node < right.node;
+    });
+  });
+  return events;
+}
+
+Vec<double> divide_into_periods(const ActionLog& log) {
+  constexpr size_t kPeriods = 256;
+  const Vec<double> times = sorted_sample(log);
+  Vec<double> starts;
+  for (size_t period = 0; period < kPeriods; ++period) starts.push_back(times[period * times.size() / kPeriods]);
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  starts.push_back(times.back() + std::max(1.0, std::abs(times.back()) * 1e-12));
+  return starts;
+}
+
+// The greatest common divisor of the times, unless ties are too common for that. Months differ in length, and a few
+// exact times among dates change nothing. The chance of a tie is then the tick times the density of pairs at lag 0.
+double find_tick(const ActionLog& log) {
+  constexpr size_t kStretches = 8;
+  const double origin = log.first.values[0].time;
+  int64_t divisor = 0;
+  for (size_t entry = 0; entry < log.first.values.size() && divisor != 1; ++entry) {
+    checkpoint();
+    const int64_t offset = std::llround(log.first.values[entry].time - origin);
+    if (divisor == 0 || offset % divisor != 0) divisor = std::gcd(divisor, offset);
+  }
+  const double exact_tick = static_cast<double>(std::max<int64_t>(divisor, 1));
+
+  const Vec<double> times = sorted_sample(log);
+  // Each stretch gives its own estimate, and the median is safe from a few crowded times.
+  Vec<double> ticks;
+  for (size_t stretch = 0; stretch < kStretches; ++stretch) {
+    const auto begin = times.begin() + static_cast<ptrdiff_t>(stretch * (times.size() - 1) / kStretches);
+    const auto end = times.begin() + static_cast<ptrdiff_t>((stretch + 1) * (times.size() - 1) / kStretches);
+    double ties = 0;
+    for (auto time = begin; time < end;) {
+      const auto next = std::upper_bound(time, end, *time);
+      ties += static_cast<double>((next - time) * (next - time - 1));
+      time = next;
+    }
+    if (end - begin > 1)
+      ticks.push_back((*end - *begin) * ties / static_cast<double>((end - begin) * (end - begin - 1)));
+  }
+  if (ticks.size() < kStretches) return exact_tick;
+  std::ranges::sort(ticks);
+  return ticks[kStretches / 2] > 4 * exact_tick ? ticks[kStretches / 2] : exact_tick;
+}
+
+}  // namespace influence

@@ -1,0 +1,170 @@
+// Contract: two partitions of the nodes, each a local maximum of modularity as far as a bounded effort finds one.
+// Method: Louvain (Blondel et al., 2008), revisiting only the neighbours of nodes that moved (Ozaki et al., 2016).
+// Plain modularity merges small groups, so the fine partition uses the resolution at which maximising it fits a planted
+// partition like the coarse one (Newman, 2016).
+#include "core/graph/communities.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace influence {
+namespace {
+
+// Graphs without groups keep nodes moving for next to no gain. These bound the sweeps over one graph.
+constexpr size_t kLeastSweeps = 2;
+constexpr size_t kMostSweeps = 16;
+constexpr size_t kAffordableLinks = 20'000'000;
+
+struct Link {
+  uint32_t other;
+  uint32_t weight;
+};
+
+// Each edge is in the lists of both its ends. Edges within a merged node count only towards its degree.
+struct Undirected {
+  Lists<Link> links;
+  Vec<double> degrees;
+};
+
+Undirected ignore_direction(const Graph& graph) {
+  const OutEdges out(graph);
+  Undirected plain;
+  plain.links.values.reserve(size_t{2} * graph.edge_count());
+  for (NodeId node = 0; node < graph.node_count(); ++node) {
+    checkpoint();
+    const Span<NodeId> sources = graph.sources[node];
+    const NodeId* source = sources.data();
+    const NodeId* const end = source + sources.size();
+    for (const OutEdge& edge : out[node]) {
+      for (; source != end && *source < edge.target; ++source) plain.links.values.push_back({*source, 1});
+      const bool is_mutual = source != end && *source == edge.target;
+      plain.links.values.push_back({edge.target, is_mutual ? 2U : 1U});
+      source += is_mutual ? 1 : 0;
+    }
+    for (; source != end; ++source) plain.links.values.push_back({*source, 1});
+    plain.links.close_list();
+    plain.degrees.push_back(static_cast<double>(sources.size() + out.length(node)));
+  }
+  return plain;
+}
+
+// The weight of links by the community that they lead to.
+class LinkSums {
+ public:
+  explicit LinkSums(size_t communities) : weights_(communities) {}
+
+  void add(Span<Link> links, Span<uint32_t> community_of) {
+    for (const auto [other, weight] : links) {
+      const uint32_t community = community_of[other];
+      if (weights_[community] == 0) touched_.push_back(community);
+      weights_[community] += weight;
+    }
+  }
+  uint32_t operator[](uint32_t community) const { return weights_[community]; }
+
+  template <class Visit>
+  void drain(const Visit& visit) {
+    for (const uint32_t community : touched_) visit(community, std::exchange(weights_[community], 0));
+    touched_.clear();
+  }
+
+ private:
+  Vec<uint32_t> weights_, touched_;
+};
+
+// `price` is the resolution over the sum of the degrees. Numbers the communities anew.
+void move_nodes(const Undirected& graph, double price, Communities& found) {
+  Vec<uint32_t>& community_of = found.of_node;
+  const uint32_t nodes = graph.links.count();
+  Vec<double> volumes(found.count);
+  for (uint32_t node = 0; node < nodes; ++node) volumes[community_of[node]] += graph.degrees[node];
+  LinkSums sums(found.count);
+  Vec<char> is_due(nodes, 1);
+  const size_t sweeps = std::clamp(kAffordableLinks / (graph.links.values.size() + 1), kLeastSweeps, kMostSweeps);
+  for (size_t sweep = 0; sweep < sweeps; ++sweep) {
+    for (uint32_t node = 0; node < nodes; ++node) {
+      checkpoint();
+      if (std::exchange(is_due[node], 0) == 0) continue;
+      const uint32_t own = community_of[node];
+      const double cost = price * graph.degrees[node];
+      sums.add(graph.links[node], community_of);
+      volumes[own] -= graph.degrees[node];
+      double best = sums[own] - cost * volumes[own];
+      sums.drain([&](uint32_t community, uint32_t weight) {
+        if (weight <= best || weight - cost * volumes[community] <= best) return;
+        best = weight - cost * volumes[community];
+        community_of[node] = community;
+      });
+      volumes[community_of[node]] += graph.degrees[node];
+      if (community_of[node] == own) continue;
+      for (const Link& link : graph.links[node]) is_due[link.other] = 1;
+    }
+  }
+  Vec<uint32_t> numbers(std::exchange(found.count, 0));
+  for (uint32_t& community : community_of) {
+    if (numbers[community] == 0) numbers[community] = ++found.count;
+    community = numbers[community] - 1;
+  }
+}
+
+Undirected merge(const Undirected& graph, const Communities& found) {
+  Vec<uint32_t> members(graph.links.count());
+  Vec<uint32_t> ends(found.count + 1);
+  for (const uint32_t community : found.of_node) ++ends[community + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  for (uint32_t node = 0; node < members.size(); ++node) members[ends[found.of_node[node]]++] = node;
+
+  Undirected merged{{}, Vec<double>(found.count)};
+  LinkSums sums(found.count);
+  for (uint32_t community = 0, place = 0; community < found.count; ++community) {
+    for (; place < ends[community]; ++place) {
+      checkpoint();
+      sums.add(graph.links[members[place]], found.of_node);
+      merged.degrees[community] += graph.degrees[members[place]];
+    }
+    sums.drain([&](uint32_t other, uint32_t weight) {
+      if (other != community) merged.links.values.push_back({other, weight});
+    });
+    merged.links.close_list();
+  }
+  return merged;
+}
+
+Communities louvain(const Undirected& graph, double price) {
+  const uint32_t nodes = graph.links.count();
+  Communities found{Vec<uint32_t>(nodes), nodes};
+  std::iota(found.of_node.begin(), found.of_node.end(), 0);
+  // Nodes without edges start together, and never move.
+  const auto lonely = static_cast<uint32_t>(std::ranges::find(graph.degrees, 0) - graph.degrees.begin());
+  for (uint32_t node = lonely; node < nodes; ++node) found.of_node[node] = graph.degrees[node] == 0 ? lonely : node;
+  move_nodes(graph, price, found);
+  if (found.count == nodes) return found;
+  const Communities above = louvain(merge(graph, found), price);
+  for (uint32_t& community : found.of_node) community = above.of_node[community];
+  found.count = above.count;
+  move_nodes(graph, price, found);
+  return found;
+}
+
+double fitting_resolution(const Undirected& graph, const Communities& found, double volume) {
+  const Undirected merged = merge(graph, found);
+  double between = 0;
+  double expected_within = 0;
+  for (const Link& link : merged.links.values) between += link.weight / volume;
+  for (const double degree : merged.degrees) expected_within += std::pow(degree / volume, 2);
+  const double inside = (1 - between) / expected_within;
+  const double outside = between / (1 - expected_within);
+  return between > 0 && inside > outside ? std::max(1.0, (inside - outside) / std::log(inside / outside)) : 1;
+}
+
+}  // namespace
+
+std::array<Communities, 2> find_communities(const Graph& graph) {
+  const Undirected plain = ignore_direction(graph);
+  const double volume = std::max(2.0 * graph.edge_count(), 1.0);
+  Communities coarse = louvain(plain, 1 / volume);
+  Communities fine = louvain(plain, fitting_resolution(plain, coarse, volume) / volume);
+  return {std::move(coarse), std::move(fine)};
+}
+
+}  // namespace influence

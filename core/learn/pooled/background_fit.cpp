@@ -1,0 +1,299 @@
+#include "core/learn/pooled/background_fit.h"
+
+#include "core/base/build_lists.h"
+#include "core/graph/communities.h"
+
+namespace influence {
+
+BackgroundFit::BackgroundFit(const Facts& facts)
+    : facts_(facts),
+      rows_(facts.action_count()),
+      activity_(facts.node_count(),
+                {trait_of(facts.node_count(),
+                          [&](size_t node) { return class_of_count(facts.network.graph.in_degree(node)); }),
+                 trait_of(facts.node_count(), [&](size_t node) { return class_of_count(facts.out_degrees[node]); })}),
+      earliness_(facts.node_count() * kAges,
+                 {trait_of(facts.node_count() * kAges,
+                           [&](size_t member) {
+                             return class_of_count(facts.out_degrees[member / kAges]) * kAges + member % kAges;
+                           })}),
+      popularity_(facts.history.catalog, facts.items_with) {
+  report_progress("finding communities");
+  auto found = find_communities(facts.network.graph);
+  for (size_t level = 0; level < kCommunityLevels; ++level) {
+    communities_[level] = std::move(found[level].of_node);
+    community_shares_[level].resize(found[level].count);
+  }
+  report_progress("counting earlier actions");
+  earlier_ = count_earlier_actions(facts, communities_);
+  classify_ages();
+  weigh_affinities();
+  ByBin even;
+  even.fill(1);
+  kernels_.fill(Kernel(facts.bins, even));
+  total_activity();
+  // At first every action counts for its node.
+  for (Row& row : rows_) row.credit[kCrowd] = 1;
+  update_activity();
+  update_activity();
+}
+
+void BackgroundFit::classify_ages() {
+  // The share of the actions up to the end of each class. Looking very early is what sets nodes apart most.
+  constexpr std::array<double, kAges - 1> kShares{1.0 / 16, 1.0 / 4, 5.0 / 8};
+  const Calendar calendar = facts_.calendar();
+  for_each_key(facts_.events.count(), [&](ItemId item) {
+    for (const auto& [time, node, entry] : facts_.events[item]) {
+      rows_[entry].age_bin = facts_.bins.of(time - facts_.events[item][0].time);
+      rows_[entry].period = static_cast<uint8_t>(calendar.period_of(time));
+    }
+  });
+  ByBin counts{};
+  for (uint32_t entry = 0; entry < rows_.size(); ++entry)
+    counts[rows_[entry].age_bin] += facts_.origins[entry] != Origin::kAuthor ? 1 : 0;
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  std::array<uint8_t, kLagBins> classes{};
+  for (size_t bin = 1; bin < kLagBins; ++bin) {
+    classes[bin] =
+        std::ranges::upper_bound(kShares, (counts[bin - 1] + counts[bin]) / 2 / (counts.back() + 1)) - kShares.begin();
+  }
+  for (Row& row : rows_) row.age_class = classes[row.age_bin];
+}
+
+// Friends with the same interests would otherwise seem to influence each other.
+void BackgroundFit::weigh_affinities() {
+  const FrozenLists<FeatureId>& interests = facts_.network.interests;
+  const Lists<Action>& first = facts_.log().first;
+  struct Counts {
+    double actions = 0, by_the_interested = 0, their_activity = 0, weight = 0;
+  };
+  Vec<Counts> counts(facts_.history.catalog.feature_count);
+  const auto all = static_cast<double>(rows_.size());
+  for (ItemId item = 0; item < facts_.events.count(); ++item) {
+    checkpoint();
+    for (const FeatureId feature : facts_.history.catalog.features[item]) {
+      counts[feature].actions += facts_.events.length(item);
+      counts[feature].weight += facts_.events.length(item) / all / facts_.history.catalog.features.length(item);
+    }
+  }
+  for (NodeId node = 0; node < facts_.node_count(); ++node) {
+    checkpoint();
+    for (const FeatureId feature : interests[node]) counts[feature].their_activity += first.length(node) / all;
+    for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
+      facts_.for_each_own_match(entry, [&](FeatureId feature) { ++counts[feature].by_the_interested; });
+    }
+  }
+  double usual = 1;
+  for (const auto& [actions, by_the_interested, their_activity, weight] : counts) {
+    const double expected = actions * std::min(their_activity, 1.0);
+    affinities_.push_back({static_cast<float>((by_the_interested + 1) / (expected + 1)),
+                           static_cast<float>((actions - by_the_interested + 1) / (actions - expected + 1))});
+    usual += weight * (affinities_.back().other - 1);
+  }
+
+  mean_affinities_.resize(facts_.node_count());
+  for_each_key(facts_.node_count(), [&](NodeId node) {
+    double mean = usual;
+    for (const FeatureId feature : interests[node])
+      mean += counts[feature].weight * (affinities_[feature].interested - affinities_[feature].other);
+    mean_affinities_[node] = static_cast<float>(mean);
+    for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
+      const Span<FeatureId> features = facts_.features_of(entry);
+      double affinity = mean_affinity(affinities_, features, [](FeatureId) { return false; });
+      facts_.for_each_own_match(entry, [&](FeatureId feature) {
+        affinity +=
+            (affinities_[feature].interested - affinities_[feature].other) / static_cast<double>(features.size());
+      });
+      rows_[entry].affinity = static_cast<float>(std::max(affinity / mean, 1e-6));
+    }
+  });
+}
+
+void BackgroundFit::expose(Span<double> totals, std::span<double> expected_by_part) {
+  CoverSum launches;
+  const auto cover_of = [&](ItemId item) {
+    return facts_.bins.cover(facts_.history.end - facts_.events[item][0].time);
+  };
+  for (ItemId item = 0; item < facts_.events.count(); ++item) {
+    checkpoint();
+    if (facts_.events.length(item) > 0) launches.add(cover_of(item), popularity_[item].value);
+  }
+  earlier_.exposures[kLaunch] = launches.by_bin();
+  for (size_t trigger = 0; trigger < kTriggers; ++trigger) {
+    ByBin masses = kernels_[trigger].masses();
+    const ByBin& exposures = earlier_.exposures[trigger];
+    const double scale = totals[trigger] / std::inner_product(masses.begin(), masses.end(), exposures.begin(), 1e-300);
+    for (size_t bin = 0; bin < kLagBins; ++bin) {
+      masses[bin] = exposures[bin] > 0 ? masses[bin] * scale : 0;
+      expected_by_part[part_of(trigger, bin)] = masses[bin] * exposures[bin];
+    }
+    kernels_[trigger] = Kernel(facts_.bins, masses);
+  }
+  for_each_key(facts_.events.count(), [&](ItemId item) {
+    const double mass = facts_.events.length(item) > 0 ? kernels_[kLaunch].mass(cover_of(item)) : 0;
+    popularity_[item].expected = static_cast<float>(popularity_[item].value * mass);
+  });
+}
+
+void BackgroundFit::add_terms(NodeId node, uint32_t entry, Vec<Term>& terms) const {
+  const Row& row = rows_[entry];
+  const double own = std::reduce(row.credit.begin(), row.credit.end());
+  const double share = activity_.without(node, own) * earliness_.without(node * kAges + row.age_class, own) *
+                       row.affinity / present_activity_[row.period];
+  std::array<double, kTriggers> shares;
+  shares.fill(share);
+  for (size_t level = 0; level < kCommunityLevels; ++level)
+    shares[kCoarseCommunity + level] /= community_shares_[level][communities_[level][node]];
+
+  const double popularity = popularity_.without(facts_.log().first.values[entry].item, row.credit[kLaunch]);
+  terms.push_back(
+      {static_cast<float>(share * popularity * kernels_[kLaunch].density(row.age_bin) * facts_.bins.first_width),
+       part_of(kLaunch, row.age_bin)});
+  for (const PackedCount earlier : earlier_.by_entry[entry]) {
+    const size_t trigger = earlier.part() / kLagBins;
+    const double density = kernels_[trigger].density(earlier.part() % kLagBins) * facts_.bins.first_width;
+    terms.push_back({static_cast<float>(shares[trigger] * density * earlier.count()), earlier.part()});
+  }
+}
+
+void BackgroundFit::set_credit(uint32_t entry, const std::array<double, kCauses>& credit) {
+  std::copy_n(credit.begin(), kTriggers, rows_[entry].credit.begin());
+}
+
+void BackgroundFit::total_activity() {
+  const uint32_t periods = facts_.calendar().periods();
+  Vec<double> changes(periods + 2);
+  for (Vec<double>& shares : community_shares_) std::ranges::fill(shares, std::numeric_limits<float>::min());
+  double total = 0;
+  for (NodeId node = 0; node < facts_.node_count(); ++node) {
+    checkpoint();
+    const double activity = activity_[node].value;
+    const double from = facts_.stays[node].from();
+    const double until = facts_.stays[node].until(periods);
+    for (const auto& [position, change] : {std::pair(from, activity), std::pair(until, -activity)}) {
+      const double whole = std::floor(position);
+      changes[static_cast<size_t>(whole)] += change * (1 - position + whole);
+      changes[static_cast<size_t>(whole) + 1] += change * (position - whole);
+    }
+    total += activity * (until - from);
+    for (size_t level = 0; level < kCommunityLevels; ++level)
+      community_shares_[level][communities_[level][node]] += activity * (until - from);
+  }
+  present_activity_.resize(periods);
+  std::partial_sum(changes.begin(), changes.begin() + periods, present_activity_.begin());
+  for (double& present : present_activity_) present = std::max(present, 1e-6 * total / periods);
+  for (Vec<double>& shares : community_shares_) {
+    for (double& share : shares) share /= total;
+  }
+}
+
+// What a node's share would have brought it of the actions that were in fact set off while it was there (Breslow,
+// 1972).
+void BackgroundFit::update_activity() {
+  const Lists<Action>& first = facts_.log().first;
+  const uint32_t periods = facts_.calendar().periods();
+  Vec<double> by_period(periods);
+  std::array<double, kAges> by_age{};
+  std::array<Vec<double>, kCommunityLevels> by_community;
+  for (size_t level = 0; level < kCommunityLevels; ++level) by_community[level].resize(community_shares_[level].size());
+  double by_the_crowd = 0;
+  activity_.forget_credit();
+  earliness_.forget_credit();
+  for (NodeId node = 0; node < facts_.node_count(); ++node) {
+    checkpoint();
+    for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
+      const Row& row = rows_[entry];
+      const bool is_author = facts_.origins[entry] == Origin::kAuthor;
+      const double credit = is_author ? 1 : std::reduce(row.credit.begin(), row.credit.end());
+      activity_.add_credit(node, credit);
+      by_period[row.period] += credit;
+      by_the_crowd += is_author ? 1 : row.credit[kLaunch] + row.credit[kCrowd];
+      if (is_author) continue;
+      earliness_.add_credit(node * kAges + row.age_class, credit);
+      by_age[row.age_class] += credit;
+      for (size_t level = 0; level < kCommunityLevels; ++level)
+        by_community[level][communities_[level][node]] += row.credit[kCoarseCommunity + level];
+    }
+  }
+
+  const double total = std::reduce(by_period.begin(), by_period.end());
+  const double aged = std::reduce(by_age.begin(), by_age.end(), 1e-9);
+  Vec<double> pressure(periods + 2);  // accumulated, for each action in all and a unit of activity
+  for (uint32_t period = 0; period <= periods; ++period) {
+    pressure[period + 1] =
+        pressure[period] + (period < periods ? by_period[period] / total / present_activity_[period] : 0);
+  }
+  const auto pressure_at = [&](double position) {
+    const auto period = static_cast<size_t>(position);
+    return std::lerp(pressure[period], pressure[period + 1], position - static_cast<double>(period));
+  };
+  for_each_key(facts_.node_count(), [&](NodeId node) {
+    double actions = by_the_crowd * earlier_.still_free[node][kCrowd];
+    for (size_t level = 0; level < kCommunityLevels; ++level) {
+      const uint32_t community = communities_[level][node];
+      actions += by_community[level][community] / community_shares_[level][community] *
+                 earlier_.still_free[node][kCoarseCommunity + level];
+    }
+    const Stay& stay = facts_.stays[node];
+    activity_[node].expected = static_cast<float>(activity_[node].value * actions *
+                                                  (pressure_at(stay.until(periods)) - pressure_at(stay.from())));
+    double own = 0;
+    for (size_t age = 0; age < kAges; ++age) own += earliness_[node * kAges + age].credit;
+    for (size_t age = 0; age < kAges; ++age) {
+      earliness_[node * kAges + age].expected =
+          static_cast<float>(earliness_[node * kAges + age].value * own * by_age[age] / aged);
+    }
+  });
+  activity_.match_total();
+  activity_.update();
+  earliness_.update();
+  total_activity();
+}
+
+void BackgroundFit::update(Span<double> changes_by_part) {
+  update_activity();
+  popularity_.forget_credit();
+  for (uint32_t entry = 0; entry < rows_.size(); ++entry) {
+    checkpoint();
+    popularity_.add_credit(facts_.log().first.values[entry].item, rows_[entry].credit[kLaunch]);
+  }
+  popularity_.match_total();
+  popularity_.update();
+  for (size_t trigger = 0; trigger < kTriggers; ++trigger) {
+    ByBin masses = kernels_[trigger].masses();
+    for (size_t bin = 0; bin < kLagBins; ++bin) masses[bin] *= changes_by_part[part_of(trigger, bin)];
+    kernels_[trigger] = Kernel(facts_.bins, masses);
+  }
+}
+
+Background BackgroundFit::result() const {
+  Background::Settings settings{facts_.bins, {}, popularity_.shape(), 1};
+  for (size_t trigger = 0; trigger < kTriggers; ++trigger) settings.masses[trigger] = kernels_[trigger].masses();
+  for (double& mass : settings.masses[kLaunch]) mass *= popularity_.level();
+  double present = 0;
+  double squares = 0;
+  Vec<float> activity;
+  for (NodeId node = 0; node < facts_.node_count(); ++node) {
+    checkpoint();
+    present += facts_.stays[node].is_there;
+    squares += std::pow(facts_.stays[node].is_there, 2);
+    activity.push_back(activity_[node].value / mean_affinities_[node]);
+  }
+  settings.usual_presence = squares / present;
+
+  Background background;
+  background.settings = Vec<Background::Settings>{settings};
+  background.period_starts = Vec<double>(facts_.period_starts);
+  background.present_activity = Vec<double>(present_activity_);
+  background.activity = std::move(activity);
+  background.stays = Vec<Stay>(facts_.stays);
+  for (size_t level = 0; level < kCommunityLevels; ++level) {
+    background.communities[level] = Vec<uint32_t>(communities_[level]);
+    background.community_shares[level] = Vec<double>(community_shares_[level]);
+  }
+  background.affinities = Vec<Affinity>(affinities_);
+  background.popularity_effects = Vec<double>(popularity_.effects());
+  return background;
+}
+
+}  // namespace influence

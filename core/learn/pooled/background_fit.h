@@ -1,0 +1,58 @@
+// The background's half of the pooled learner. core/model/background.h describes the model.
+//
+// A node's rate is its share of the present activity, times what the item's launch and earlier actions set off. The
+// share leans towards items that interest the node, and towards the ages at which it usually finds them. In-neighbours
+// are among the earlier actors of their community, so influence gets credit only for predicting more than those do.
+#pragma once
+
+#include "core/learn/pooled/earlier_actions.h"
+#include "core/learn/pooled/item_factors.h"
+
+namespace influence {
+
+class BackgroundFit {
+ public:
+  explicit BackgroundFit(const Facts& facts);
+
+  // Sets what each part and each item predicts, after scaling each cause to predict `totals`.
+  void expose(Span<double> totals, std::span<double> expected_by_part);
+
+  // Appends the action's rates, leaving out its own credit. From any thread.
+  void add_terms(NodeId node, uint32_t entry, Vec<Term>& terms) const;
+  // Keeps the action's new credit by trigger, for `update`. From any thread.
+  void set_credit(uint32_t entry, const std::array<double, kCauses>& credit);
+
+  void update(Span<double> changes_by_part);
+
+  Background result() const;
+
+ private:
+  static constexpr size_t kAges = 4;
+
+  struct Row {
+    std::array<float, kTriggers> credit{};
+    float affinity = 1;
+    uint8_t age_bin = 0, age_class = 0, period = 0;
+  };
+
+  void classify_ages();
+  void weigh_affinities();
+  void update_activity();
+  void total_activity();
+
+  const Facts& facts_;
+  Vec<Row> rows_;  // by entry
+  std::array<Vec<uint32_t>, kCommunityLevels> communities_;
+  std::array<Vec<double>, kCommunityLevels> community_shares_;
+  Vec<Affinity> affinities_;
+  Vec<float> mean_affinities_;  // by node
+  EarlierActions earlier_;
+
+  std::array<Kernel, kTriggers> kernels_;
+  Multipliers activity_;
+  Multipliers earliness_;  // by node and class of age
+  ItemFactors popularity_;
+  Vec<double> present_activity_;
+};
+
+}  // namespace influence

@@ -1,0 +1,60 @@
+#include "core/learn/pooled/facts.h"
+
+#include "core/base/build_lists.h"
+#include "core/learn/pooled/stays.h"
+
+namespace influence {
+
+Facts::Facts(const Network& network, const History& history, Span<float> slack)
+    : network(network),
+      history(history),
+      period_starts(divide_into_periods(history.log)),
+      events(order_by_item(history.log)),
+      items_with(transpose(history.catalog.features, history.catalog.feature_count)),
+      stays(fit_stays(history.log, calendar())),
+      windows(node_count()),
+      out_degrees(node_count()),
+      origins(action_count()),
+      own_matches(action_count()) {
+  double start = history.end;
+  for (ItemId item = 0; item < events.count(); ++item) {
+    if (events.length(item) > 0) start = std::min(start, events[item][0].time);
+  }
+  bins = LagBins::covering(history.end - start, find_tick(log()));
+  for (const NodeId source : network.graph.sources.values) {
+    checkpoint();
+    ++out_degrees[source];
+  }
+
+  const Catalog& catalog = history.catalog;
+  const double periods = calendar().periods();
+  const auto further = build_lists<std::pair<uint32_t, FeatureId>>(node_count(), [&](NodeId node, auto& list) {
+    // Half a period from the ends counts as the ends, which keeps most windows open.
+    const double from = stays[node].from();
+    const double until = stays[node].until(periods);
+    windows[node] = {from < 0.5 ? -kNever : calendar().time_at(from),
+                     until > periods - 0.5 ? kNever : calendar().time_at(until)};
+
+    const Span<FeatureId> interests = network.interests[node];
+    for (uint32_t entry = log().first.begin(node); !interests.empty() && entry < log().first.end(node); ++entry) {
+      checkpoint();
+      const uint32_t first = catalog.features.begin(log().first.values[entry].item);
+      const Span<FeatureId> features = features_of(entry);
+      for (uint32_t place = 0; place < features.size(); ++place) {
+        const auto found = std::ranges::lower_bound(interests, features[place]);
+        if (found == interests.end() || *found != features[place]) continue;
+        if (!slack.empty() &&
+            catalog.share(first + place) >= slack[found - interests.begin() + network.interests.begin(node)])
+          continue;
+        if (place < kMatchBits) {
+          own_matches[entry] |= 1U << place;
+        } else {
+          list.emplace_back(entry, features[place]);
+        }
+      }
+    }
+  });
+  further_matches = further.values;
+}
+
+}  // namespace influence

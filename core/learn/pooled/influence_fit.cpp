@@ -1,0 +1,361 @@
+#include "core/learn/pooled/influence_fit.h"
+
+#include "core/base/build_lists.h"
+#include "core/base/sort.h"
+#include "core/learn/pooled/shared_sums.h"
+
+namespace influence {
+
+struct InfluenceFit::Exposing {
+  struct Scratch {
+    explicit Scratch(const Vec<double>& strength) : by_feature(strength.size()), matcher(strength) {}
+
+    // For one source: the part of its actions with a feature, and the weight of its edges into those interested.
+    struct Feature {
+      double actions = 0, edges = 0;
+    };
+    Vec<Feature> by_feature;
+    Vec<FeatureId> touched;
+    Vec<double> times, before, changes;  // by place among its actions
+    NodeMatcher matcher;
+  };
+
+  PerWorker<Scratch> scratches;
+  SharedSums by_item, by_feature;
+};
+
+InfluenceFit::InfluenceFit(const Facts& facts, Neighbours& neighbours, Diffusion diffusion)
+    : facts_(facts),
+      graph_(facts.network.graph),
+      neighbours_(neighbours.by_entry),
+      diffusion_(diffusion),
+      out_edges_(graph_),
+      by_time_(facts.action_count()),
+      sources_(
+          facts.node_count(),
+          {trait_of(facts.node_count(), [&](size_t node) { return class_of_count(facts.out_degrees[node]); }),
+           trait_of(facts.node_count(), [&](size_t node) { return class_of_count(facts.log().first.length(node)); })}),
+      targets_(
+          facts.node_count(),
+          {trait_of(facts.node_count(), [&](size_t node) { return class_of_count(graph_.in_degree(node)); }),
+           trait_of(facts.node_count(),
+                    [&](size_t node) {
+                      const double periods = facts.calendar().periods();
+                      return class_of_count(neighbours.unprompted[node] * periods /
+                                            std::max(1.0, facts.stays[node].until(periods) - facts.stays[node].from()));
+                    })}),
+      edges_(graph_.edge_count()),
+      strengths_(facts.history.catalog.feature_count),
+      items_(facts.history.catalog, facts.items_with),
+      strength_(strengths_.size(), 1) {
+  const Lists<Action>& first = facts.log().first;
+  std::iota(by_time_.begin(), by_time_.end(), 0);
+  for_each_key(facts.node_count(), [&](NodeId node) {
+    sort_cancellably(std::span(by_time_).subspan(first.begin(node), first.length(node)),
+                     [&](uint32_t left, uint32_t right) {
+                       return std::pair<double, uint32_t>(double{first.values[left].time}, left) <
+                              std::pair<double, uint32_t>(double{first.values[right].time}, right);
+                     });
+  });
+  ByBin masses{};
+  for (const Neighbour& neighbour : neighbours_.values) {
+    if (neighbour.lag != Neighbour::kTooLate) masses[neighbour.lag] = 1e-9;
+  }
+  delays_ = Kernel(facts.bins, masses);
+}
+
+double InfluenceFit::credit_of(uint32_t entry) const {
+  double credit = 0;
+  for (const Neighbour& neighbour : std::as_const(neighbours_)[entry]) credit += neighbour.credit;
+  return credit;
+}
+
+double InfluenceFit::own_match(uint32_t entry) const {
+  double match = 0;
+  facts_.for_each_own_match(entry, [&](FeatureId feature) { match += strength_[feature]; });
+  return match;
+}
+
+// Within a window, an edge is taken to see the source's features in their overall proportions.
+void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& delays) {
+  const Lists<Action>& first = facts_.log().first;
+  const Span<uint32_t> entries = Span<uint32_t>(by_time_).subspan(first.begin(source), first.length(source));
+  if (out_edges_.length(source) == 0 || entries.empty()) return;
+  auto& [by_feature, touched, times, before, changes, matcher] = exposing.scratches.local(strength_);
+  const FrozenLists<FeatureId>& interests = facts_.network.interests;
+  times.clear();
+  before.assign(1, 0);
+  for (const uint32_t entry : entries) {
+    checkpoint();
+    const auto [item, time] = first.values[entry];
+    const double weight = items_[item].value * delays_.mass(facts_.cover(time));
+    times.push_back(time);
+    before.push_back(before.back() + weight);
+    for (const FeatureId feature :
+         interests.values.empty() || weight == 0 ? Span<FeatureId>() : facts_.features_of(entry)) {
+      if (by_feature[feature].actions == 0) touched.push_back(feature);
+      by_feature[feature].actions += weight;
+    }
+  }
+
+  changes.assign(entries.size() + 1, 0);
+  const double all = before.back() + 1e-300;
+  follow_entries(out_edges_, source, interests, &OutEdge::target, [&](uint32_t position) {
+    const auto [target, edge] = out_edges_.values[position];
+    if (position + 8 < out_edges_.values.size()) {
+      const OutEdge ahead = out_edges_.values[position + 8];
+      __builtin_prefetch(&edges_[ahead.edge], 1);
+      __builtin_prefetch(&targets_[ahead.target]);
+      __builtin_prefetch(&facts_.windows[ahead.target]);
+    }
+    const auto [from, until] = facts_.window(edge, target);
+    const size_t begin = from <= times.front() ? 0 : std::ranges::lower_bound(times, from) - times.begin();
+    const size_t end = until >= times.back() ? times.size() : std::ranges::upper_bound(times, until) - times.begin();
+    const double factor = edge_factor(edge, source, target);
+    const double seen = begin < end ? (before[end] - before[begin]) / all : 0;
+    double matched = 0;
+    for (const FeatureId feature : interests[target]) {
+      if (by_feature[feature].actions == 0) continue;
+      matched += strength_[feature] * by_feature[feature].actions;
+      by_feature[feature].edges += factor * seen;
+    }
+    edges_[edge].expected = static_cast<float>(factor * seen * (all + matched));
+    changes[begin] += factor;
+    changes[std::max(begin, end)] -= factor;
+  });
+
+  const SharedSums::Adder by_item = exposing.by_item.adder();
+  double weight = 0;
+  for (size_t place = 0; place < entries.size(); ++place) {
+    checkpoint();
+    const ItemId item = first.values[entries[place]].item;
+    double out = std::max(weight += changes[place], 0.0);
+    for (const FeatureId feature : touched.empty() ? Span<FeatureId>() : facts_.features_of(entries[place]))
+      out += strength_[feature] * by_feature[feature].edges;
+    const LagBins::Cover cover = facts_.cover(times[place]);
+    delays.add(cover, out * items_[item].value);
+    by_item.add(item, out * items_[item].value * delays_.mass(cover));
+  }
+  const SharedSums::Adder by_strength = exposing.by_feature.adder();
+  for (const FeatureId feature : touched) {
+    const auto [actions, edges] = std::exchange(by_feature[feature], {});
+    by_strength.add(feature, strength_[feature] * actions * edges);
+  }
+  touched.clear();
+}
+
+// Once a node has acted, a live edge can no longer show. But an edge that caused the action has had its whole trial,
+// and under LT so have the others, since only one can be live.
+void InfluenceFit::cut_short(NodeId target, Exposing& exposing, CoverSum& delays) {
+  const Lists<Action>& first = facts_.log().first;
+  if (neighbours_.begin(first.begin(target)) == neighbours_.begin(first.end(target))) return;
+  NodeMatcher& matcher = exposing.scratches.local(strength_).matcher;
+  const SharedSums::Adder by_item = exposing.by_item.adder();
+  const SharedSums::Adder by_feature = exposing.by_feature.adder();
+  matcher.load(facts_.network.interests[target]);
+  for (uint32_t entry = first.begin(target); entry < first.end(target); ++entry) {
+    if (neighbours_.length(entry) == 0) continue;
+    checkpoint();
+    const ItemId item = first.values[entry].item;
+    const double match = matcher.match(facts_.features_of(entry));
+    const double by_any = diffusion_ == Diffusion::kLinearThreshold ? credit_of(entry) : 0;
+    double lost = 0;
+    for (const auto& [edge, credit, count, lag, last_bin] : neighbours_[entry]) {
+      const bool is_late = lag == Neighbour::kTooLate;
+      if (!is_late && lag >= last_bin) continue;
+      const double unknown = is_late ? count : std::max(0.0, count - std::max<double>(credit, count * by_any));
+      const double weight = unknown * edge_factor(edge, graph_.source(edge), target) * items_[item].value * (1 + match);
+      const LagBins::Cover shown{last_bin, 0.5};
+      const LagBins::Cover tried{is_late ? uint8_t{0} : lag, is_late ? 0 : lag == 0 ? 1 : 0.5};
+      const double amount = weight * (delays_.mass(shown) - delays_.mass(tried));
+      delays.add(shown, -weight);
+      delays.add(tried, weight);
+      edges_[edge].expected = static_cast<float>(std::max(edges_[edge].expected - amount, 0.0));
+      lost += amount;
+    }
+    by_item.add(item, -lost);
+    for (const FeatureId& feature : match > 0 ? facts_.features_of(entry) : Span<FeatureId>()) {
+      by_feature.add(feature, -lost * matcher.match({&feature, 1}) / (1 + match));
+    }
+  }
+}
+
+void InfluenceFit::expose(double total, std::span<double> expected_by_bin) {
+  Exposing exposing{{}, SharedSums(items_.size()), SharedSums(strengths_.size())};
+  const auto whole = sum_over_keys<CoverSum>(facts_.node_count(),
+                                             [&](NodeId node, CoverSum& sum) { expose_source(node, exposing, sum); });
+  const auto lost =
+      sum_over_keys<CoverSum>(facts_.node_count(), [&](NodeId node, CoverSum& sum) { cut_short(node, exposing, sum); });
+  // Few actions of a log are early enough to show the longest delays, and those few must not decide their mass.
+  constexpr double kLeastShown = 0.05;
+  const ByBin shown = whole.by_bin();
+  ByBin exposures = lost.by_bin();
+  for (size_t bin = 0; bin < kLagBins; ++bin)
+    exposures[bin] = std::max(shown[bin] + exposures[bin], kLeastShown * shown[0]);
+
+  ByBin masses = delays_.masses();
+  const double predicted = std::inner_product(masses.begin(), masses.end(), exposures.begin(), 0.0);
+  const double scale = predicted > 0 ? total / predicted : 1;
+  for (size_t bin = 0; bin < kLagBins; ++bin) expected_by_bin[bin] = (masses[bin] *= scale) * exposures[bin];
+  delays_ = Kernel(facts_.bins, masses);
+  exposing.by_item.for_each([&](size_t item, float sum) { items_[item].expected = sum; });
+  exposing.by_feature.for_each(
+      [&](size_t feature, float sum) { strengths_[feature].expected = static_cast<float>(sum * scale); });
+}
+
+void InfluenceFit::add_terms(NodeId node, uint32_t entry, Vec<Term>& terms) const {
+  if (neighbours_.length(entry) == 0) return;
+  const double own = credit_of(entry);
+  const double shared =
+      targets_.without(node, own) * items_.without(facts_.log().first.values[entry].item, own) * (1 + own_match(entry));
+  for (const auto& [edge, credit, count, lag, last_bin] : std::as_const(neighbours_)[entry]) {
+    if (lag == Neighbour::kTooLate) {
+      terms.push_back({0, part_of(kInfluence, 0)});
+      continue;
+    }
+    const double factor = shared * sources_.without(graph_.source(edge), credit) * edges_.without(edge, credit);
+    // An edge that has not fired yet is less likely to be live.
+    const double unfired = std::max(1 - factor * delays_.mass({lag, 0.5}), 0.25);
+    terms.push_back({static_cast<float>(count * factor / unfired * delays_.density(lag) * facts_.bins.first_width),
+                     part_of(kInfluence, lag)});
+  }
+}
+
+void InfluenceFit::set_credit(uint32_t entry, Span<Term> shares) {
+  std::ranges::transform(shares, neighbours_[entry], neighbours_[entry].begin(),
+                         [](const Term& share, Neighbour neighbour) {
+                           neighbour.credit = share.amount;
+                           return neighbour;
+                         });
+}
+
+void InfluenceFit::gather_credit() {
+  for (Multipliers* family : {&sources_, &targets_, &edges_, &strengths_, static_cast<Multipliers*>(&items_)})
+    family->forget_credit();
+  const Lists<Action>& first = facts_.log().first;
+  for (NodeId node = 0; node < facts_.node_count(); ++node) {
+    for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
+      checkpoint();
+      const double credit = credit_of(entry);
+      if (credit == 0) continue;
+      for (const Neighbour& neighbour : neighbours_[entry]) {
+        edges_.add_credit(neighbour.edge, neighbour.credit);
+        sources_.add_credit(graph_.source(neighbour.edge), neighbour.credit);
+      }
+      targets_.add_credit(node, credit);
+      items_.add_credit(first.values[entry].item, credit);
+      const double per_strength = credit / (1 + own_match(entry));
+      facts_.for_each_own_match(
+          entry, [&](FeatureId feature) { strengths_.add_credit(feature, per_strength * strength_[feature]); });
+    }
+  }
+}
+
+// Fits the sources or the targets, and scales what their edges predict to follow.
+void InfluenceFit::update_ends(Multipliers& ends, bool are_sources) {
+  const auto for_each_edge = [&](const auto& visit) {
+    for (NodeId target = 0; target < graph_.node_count(); ++target) {
+      checkpoint();
+      for (EdgeId edge = graph_.sources.begin(target); edge < graph_.sources.end(target); ++edge) {
+        visit(are_sources ? graph_.source(edge) : target, edges_[edge].expected);
+      }
+    }
+  };
+  Vec<float> changes(ends.size());
+  for_each_edge([&](NodeId end, float expected) { changes[end] += expected; });
+  for (NodeId node = 0; node < ends.size(); ++node)
+    ends[node].expected = std::exchange(changes[node], ends[node].value);
+  ends.update();
+  for (NodeId node = 0; node < ends.size(); ++node) changes[node] = ends[node].value / changes[node];
+  for_each_edge([&](NodeId end, float& expected) { expected *= changes[end]; });
+}
+
+void InfluenceFit::update(Span<double> changes_by_bin) {
+  gather_credit();
+  edges_.match_total();
+  update_ends(targets_, false);
+  update_ends(sources_, true);
+  edges_.update();
+  items_.match_total();
+  items_.update();
+  strengths_.update();
+  // The strengths and the general effects are fitted to the same shortfall, so the strengths go half of the way.
+  for (FeatureId feature = 0; feature < strength_.size(); ++feature) {
+    strengths_[feature].value =
+        static_cast<float>(strength_[feature] = std::sqrt(strength_[feature] * strengths_[feature].value));
+  }
+  ByBin masses = delays_.masses();
+  for (size_t bin = 0; bin < kLagBins; ++bin) masses[bin] *= changes_by_bin[bin];
+  delays_ = Kernel(facts_.bins, masses);
+}
+
+bool InfluenceFit::detects_content() const {
+  // In standard errors, here and below. Fitting leaves the scores a little wider than chance.
+  constexpr double kSure = 4;
+  double matched = 0;
+  for (FeatureId feature = 0; feature < strengths_.size(); ++feature) {
+    matched += strengths_[feature].credit * strength_[feature] / (1 + strength_[feature]);
+  }
+  const auto count = static_cast<double>(items_.scores().size());
+  double squares = 0;
+  double largest = 0;
+  for (const double score : items_.scores()) {
+    squares += score * score;
+    largest = std::max(largest, score * score);
+  }
+  return matched > kSure * kSure || squares > count + kSure * std::sqrt(2 * count + 4) ||
+         largest > kSure * kSure + 2 * std::log(count + 1);
+}
+
+void InfluenceFit::store_in(ModelData& model, double level_error) const {
+  // A logged lag stands for true ones around it. What comes after `max_delay` is no influence.
+  const LagBins& bins = facts_.bins;
+  const double total = delays_.mass(bins.cover(facts_.history.max_delay));
+  Vec<double> starts;
+  Vec<double> rates;
+  double start = 0;
+  double left = 1;
+  for (size_t bin = 0; bin < kLagBins && total > 0 && left > 1e-9; ++bin) {
+    const double end = std::min(bins.end(bin) - bins.tick / 2, facts_.history.max_delay);
+    const double after = std::max(1 - delays_.mass({static_cast<uint8_t>(bin), 1}) / total, 0.0);
+    // The last piece never ends, so it gets the mean of an even spread over its bin.
+    const bool is_last = after <= 1e-4 * left || end == facts_.history.max_delay;
+    starts.push_back(start);
+    rates.push_back(std::clamp((is_last ? 2 : std::log(left / after)) / (end - start), 1e-30, 1e6));
+    start = end;
+    left = is_last ? 0 : after;
+  }
+  model.delays = starts.empty() ? Delays::exponential(bins.tick) : Delays::of(starts, rates);
+
+  const Background& background = model.background;
+  Vec<double> base(graph_.edge_count());
+  Vec<float> edge_shapes(base.size());
+  for_each_key(graph_.node_count(), [&](NodeId target) {
+    for (EdgeId edge = graph_.sources.begin(target); edge < graph_.sources.end(target); ++edge) {
+      const NodeId source = graph_.source(edge);
+      const double staying = Background::staying_factor(background.stays[source], background.stays[target],
+                                                        background.settings[0].usual_presence);
+      base[edge] = std::min(1.0, total * items_.level() * edge_factor(edge, source, target)) * staying;
+      edge_shapes[edge] = static_cast<float>(edges_.shape() + edges_[edge].credit);
+    }
+  });
+  model.base = std::move(base);
+  if (!facts_.network.interests.values.empty()) model.boost = model.base;
+  model.strength = Vec<double>(strength_);
+  model.effect = Vec<double>(items_.effects());
+
+  const auto shapes_of = [](const Multipliers& family) {
+    Vec<float> shapes;
+    for (size_t member = 0; member < family.size(); ++member)
+      shapes.push_back(static_cast<float>(family.shape() + family[member].credit));
+    return shapes;
+  };
+  model.posterior = {Vec<Posterior::Settings>{{level_error, items_.shape()}}, shapes_of(sources_), shapes_of(targets_),
+                     std::move(edge_shapes), Vec<float>(items_.errors())};
+  if (getenv("DBG"))
+    fprintf(stderr, "shapes s %.2f t %.2f e %.2f i %.2f h %.2f level_h %.3f total %.4g\n", sources_.shape(),
+            targets_.shape(), edges_.shape(), items_.shape(), strengths_.shape(), strengths_.level(),
+            total * items_.level());  // DBG
+}
+
+}  // namespace influence

@@ -1,0 +1,36 @@
+// What multiplies a rate for each item: the general effects of its features, times a gamma factor of its own.
+//
+// The effects are a negative binomial regression, fitted by Fisher scoring on one feature at a time. Their prior is
+// Student's, so that a few may be large, and its scale is fitted by MacKay's rule (1992).
+#pragma once
+
+#include "core/evidence/catalog.h"
+#include "core/learn/pooled/multipliers.h"
+
+namespace influence {
+
+class ItemFactors : public Multipliers {
+ public:
+  // `items_with` are by feature.
+  ItemFactors(const Catalog& catalog, const Lists<ItemId>& items_with);
+
+  void update();
+
+  // By feature.
+  const Vec<double>& effects() const { return effects_; }
+  const Vec<float>& errors() const { return errors_; }
+  // For each feature with any evidence, its effect in standard errors, without the prior.
+  const Vec<float>& scores() const { return scores_; }
+
+ private:
+  void fit_effects();
+
+  const Catalog& catalog_;
+  const Lists<ItemId>& items_with_;
+  Vec<double> effects_;
+  Vec<float> errors_, scores_;
+  Vec<float> appeals_;  // by item
+  double variance_ = 0.25;
+};
+
+}  // namespace influence

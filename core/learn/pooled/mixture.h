@@ -1,0 +1,30 @@
+// The causes of an action as the parts of an additive Poisson model, and a quick way to balance their levels.
+#pragma once
+
+#include "core/model/background.h"
+
+namespace influence {
+
+// A cause is a trigger of the background, or influence. A part is a cause and a bin of lags.
+inline constexpr size_t kInfluence = kTriggers;
+inline constexpr size_t kCauses = kInfluence + 1;
+inline constexpr size_t kParts = kCauses * kLagBins;
+
+using ByPart = std::array<double, kParts>;
+
+inline uint8_t part_of(size_t cause, size_t bin) { return static_cast<uint8_t>(cause * kLagBins + bin); }
+
+// A part's rate for one action, or its share of the credit.
+struct Term {
+  float amount;
+  uint8_t part;
+};
+
+// What to multiply each part's level by, given its credit and what it predicts over all the actions.
+//
+// One step of EM would take the ratio of the two, and crawl where parts can stand in for each other. So many steps are
+// taken on a sample of the actions, whose exposures are set so that the first is the same as on all (as in SVRG;
+// Johnson and Zhang, 2013). The fixed point is therefore that of the whole log.
+ByPart balance_parts(const Lists<Term>& sample, const ByPart& credit, const ByPart& expected);
+
+}  // namespace influence

@@ -1,0 +1,180 @@
+#include "core/learn/pooled/pooled.h"
+
+#include <Eigen/Cholesky>
+
+#include "core/base/build_lists.h"
+#include "core/base/random.h"
+#include "core/learn/pooled/background_fit.h"
+#include "core/learn/pooled/influence_fit.h"
+
+namespace influence {
+namespace {
+
+// The fit has settled once the credit for influence moves by less than this share of itself, summed over the actions.
+constexpr double kSettled = 0.01;
+// Influence this small a share of the actions needs no more precision.
+constexpr double kNegligibleShare = 0.01;
+constexpr int kMostRounds = 60;
+constexpr size_t kSampledActions = 16384;
+
+using ByCause = Eigen::Matrix<double, kCauses, 1>;
+
+// What one pass over the actions found.
+struct Credit {
+  ByPart by_part{};
+  Eigen::Matrix<double, kCauses, kCauses> information = decltype(information)::Zero();  // about the causes' levels
+  double moved = 0;
+  double referred = 0;
+
+  double of(size_t cause) const {
+    return std::reduce(&by_part[part_of(cause, 0)], &by_part[part_of(cause, 0)] + kLagBins);
+  }
+
+  Credit& operator+=(const Credit& other) {
+    std::ranges::transform(by_part, other.by_part, by_part.begin(), std::plus());
+    information += other.information;
+    moved += other.moved;
+    referred += other.referred;
+    return *this;
+  }
+};
+
+class PooledFit {
+ public:
+  PooledFit(const Facts& facts, Neighbours& neighbours, Diffusion diffusion)
+      : facts_(facts), influence_(facts, neighbours, diffusion), background_(facts), influenced_(facts.action_count()) {
+    for (uint32_t entry = 0; entry < facts.action_count(); ++entry) {
+      if (facts.action_count() <= kSampledActions || scramble(entry) % facts.action_count() < kSampledActions)
+        sampled_.push_back(entry);
+    }
+  }
+
+  void run() {
+    const auto actions = static_cast<double>(facts_.action_count());
+    std::array<double, kCauses> totals;
+    totals.fill(actions / kCauses);
+    ByPart expected{};
+    for (int round = 1;; ++round) {
+      report_progress("fitting the weights");
+      background_.expose(totals, expected);
+      influence_.expose(totals[kInfluence], std::span(expected).subspan(part_of(kInfluence, 0)));
+      if (is_settled_) return;
+      share_credit();
+      const ByPart changes = balance_parts(sample_, credit_.by_part, expected);
+      background_.update(changes);
+      influence_.update(Span<double>(changes).subspan(part_of(kInfluence, 0)));
+      const double before = totals[kInfluence];
+      totals.fill(1e-12 * actions);
+      for (size_t part = 0; part < kParts; ++part) totals[part / kLagBins] += changes[part] * expected[part];
+      const double scale = credit_.of(kInfluence) + kNegligibleShare * actions;
+      is_settled_ = round == kMostRounds ||
+                    (credit_.moved < kSettled * scale && std::abs(totals[kInfluence] - before) < kSettled * scale / 2);
+      if (getenv("DBG"))
+        fprintf(stderr, "round %d moved %.4f shares %.4f %.4f %.4f %.4f | %.4f\n", round, credit_.moved / scale,
+                totals[0] / actions, totals[1] / actions, totals[2] / actions, totals[3] / actions,
+                totals[4] / actions);  // DBG
+    }
+  }
+
+  void store_in(ModelData& model) const {
+    // The normal distribution's 95% quantile, and how many standard errors chance stays within, with a mass for each
+    // bin.
+    constexpr double kZ90 = 1.644854;
+    constexpr double kSure = 4;
+    const double influenced = credit_.of(kInfluence);
+    const auto ridge = 1e-9 * decltype(credit_.information)::Identity();
+    const double level_error =
+        std::sqrt((credit_.information + ridge).ldlt().solve(ByCause::Unit(kInfluence))(kInfluence));
+    model.background = background_.result();
+    influence_.store_in(model, std::min(level_error, 1.0));
+
+    const auto actions = static_cast<double>(facts_.action_count());
+    // The error of a share that is near 0 does not shrink with it.
+    const double margin = kZ90 * std::max(influenced * level_error, 1.0);
+    Summary& summary = model.summary;
+    summary["influenced_share"] = format_number(influenced / actions);
+    summary["influenced_low"] = format_number(std::max(influenced - margin, credit_.referred) / actions);
+    summary["influenced_high"] = format_number(std::min(1.0, (influenced + margin) / actions));
+    const bool detects_influence = credit_.referred > 0 || level_error * kSure < 1;
+    summary["detects_influence"] = std::string(detects_influence ? "t" : "f");
+    if (model.features.size() > 0)
+      summary["detects_content"] = std::string(detects_influence && influence_.detects_content() ? "t" : "f");
+    summary["median_delay"] = format_number(std::round(model.delays.quantile(0.5) / 1e3) / 1e3).append(" seconds");
+  }
+
+ private:
+  // Leaves the action's shares in `terms`.
+  void share_out(NodeId node, uint32_t entry, Vec<Term>& terms, Credit& credit) {
+    terms.clear();
+    influence_.add_terms(node, entry, terms);
+    const size_t neighbours = terms.size();
+    const Origin origin = facts_.origins[entry];
+    if (origin == Origin::kUnknown) {
+      background_.add_terms(node, entry, terms);
+    } else {
+      for (Term& term : terms) term.amount = origin == Origin::kReferral && &term == terms.data() ? 1 : 0;
+      credit.referred += origin == Origin::kReferral ? 1 : 0;
+    }
+    double total = 1e-300;
+    for (const Term& term : terms) total += term.amount;
+    const double inverse = 1 / total;
+    std::array<double, kCauses> by_cause{};
+    for (auto& [amount, part] : terms) {
+      const double share = amount * inverse;
+      amount = static_cast<float>(share);
+      credit.by_part[part] += share;
+      by_cause[part / kLagBins] += share;
+    }
+    influence_.set_credit(entry, Span<Term>(terms).first(neighbours));
+    background_.set_credit(entry, by_cause);
+    credit.moved +=
+        std::abs(by_cause[kInfluence] - std::exchange(influenced_[entry], static_cast<float>(by_cause[kInfluence])));
+    const Eigen::Map<const ByCause> shares(by_cause.data());
+    credit.information.noalias() += shares * shares.transpose();
+  }
+
+  void share_credit() {
+    const Lists<Action>& first = facts_.log().first;
+    Vec<Vec<Term>> rows(sampled_.size());
+    PerWorker<Vec<Term>> buffers;
+    credit_ = sum_over_keys<Credit>(facts_.node_count(), [&](NodeId node, Credit& credit) {
+      if (first.length(node) == 0) return;
+      Vec<Term>& terms = buffers.local();
+      auto next = std::ranges::lower_bound(sampled_, first.begin(node));
+      for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
+        checkpoint();
+        share_out(node, entry, terms, credit);
+        if (next != sampled_.end() && *next == entry) rows[next++ - sampled_.begin()] = terms;
+      }
+    });
+    sample_ = {};
+    for (const Vec<Term>& row : rows) {
+      std::ranges::copy_if(row, std::back_inserter(sample_.values),
+                           [](const Term& term) { return term.amount > 1e-30F; });
+      sample_.close_list();
+    }
+  }
+
+  const Facts& facts_;
+  InfluenceFit influence_;
+  BackgroundFit background_;
+  Vec<float> influenced_;  // by entry
+  Vec<uint32_t> sampled_;  // entries
+  Lists<Term> sample_;
+  Credit credit_;
+  bool is_settled_ = false;
+};
+
+}  // namespace
+
+Vec<uint32_t> fit_pooled(ModelData& model, const History& history, Span<float> slack) {
+  Facts facts(model, history, slack);
+  Neighbours neighbours = find_neighbours(facts);
+  PooledFit fit(facts, neighbours, model.diffusion);
+  fit.run();
+  fit.store_in(model);
+  model.summary["tied_actions"] = std::to_string(neighbours.tied_actions);
+  return std::move(neighbours.adoptions);
+}
+
+}  // namespace influence

@@ -1,0 +1,16 @@
+// Who was there when, from the periods in which each node acted.
+//
+// This is the Pareto/NBD model (Schmittlein, Morrison and Colombo, 1987), run in both directions. A node acts at its
+// own gamma-distributed rate while it is there. Some share of the nodes joins, and some share leaves, at a uniform
+// time; both are fitted by EM. Periods are counted instead of actions, since a burst of actions says no more than one
+// does.
+#pragma once
+
+#include "core/evidence/action_log.h"
+#include "core/model/background.h"
+
+namespace influence {
+
+Vec<Stay> fit_stays(const ActionLog& log, const Calendar& calendar);
+
+}  // namespace influence
