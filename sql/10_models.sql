@@ -3,7 +3,9 @@ CREATE TYPE calt_summary AS (
   nodes bigint, edges bigint, features bigint, actions bigint, adoptions bigint, skipped_rows bigint,
   auc float8, auc_content_blind float8, held_out_items bigint, held_out_adoptions bigint, predicted_adoptions float8,
   items bigint, max_delay interval, interest_threshold float8, shards bigint, shard_bytes bigint,
-  directed boolean, edges_source text, actions_source text, item_features_source text, node_features_source text
+  directed boolean, edges_source text, actions_source text, item_features_source text, node_features_source text,
+  influenced_share float8, influenced_low float8, influenced_high float8, median_delay interval, tied_actions bigint,
+  auc_baseline float8
 );
 
 CREATE FUNCTION calt_define(
@@ -34,7 +36,7 @@ RETURNS SETOF calt_edge AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
 COMMENT ON FUNCTION calt_edges(id_set, regclass, text)
   IS 'the edges of a model, with their effective weights for a message';
 
-CREATE TYPE calt_node_feature AS (node text, feature text, strength float8);
+CREATE TYPE calt_node_feature AS (node text, feature text, strength float8, effect float8);
 CREATE FUNCTION calt_node_features(model regclass DEFAULT NULL)
 RETURNS SETOF calt_node_feature AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
 COMMENT ON FUNCTION calt_node_features(regclass) IS 'the interests of the nodes of a model';

@@ -14,7 +14,12 @@ CREATE EVENT TRIGGER pg_influence_follow_citext ON ddl_command_end
 ALTER EVENT TRIGGER pg_influence_follow_citext ENABLE ALWAYS;
 SELECT id_set_follow_citext();
 
-ALTER TYPE calt_node_feature ADD ATTRIBUTE strength float8 CASCADE;
+ALTER TYPE calt_node_feature ADD ATTRIBUTE strength float8 CASCADE, ADD ATTRIBUTE effect float8 CASCADE;
+ALTER TYPE calt_cascade ADD ATTRIBUTE error float8 CASCADE, ADD ATTRIBUTE baseline float8 CASCADE;
+ALTER TYPE calt_summary
+  ADD ATTRIBUTE influenced_share float8 CASCADE, ADD ATTRIBUTE influenced_low float8 CASCADE,
+  ADD ATTRIBUTE influenced_high float8 CASCADE, ADD ATTRIBUTE median_delay interval CASCADE,
+  ADD ATTRIBUTE tied_actions bigint CASCADE, ADD ATTRIBUTE auc_baseline float8 CASCADE;
 
 SELECT pg_influence_add_arguments('influence_spread', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_compare', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
