@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "core/check/train.h"
+#include "core/learn/fit.h"
 #include "tests/core/tiny_models.h"
 
 namespace influence::tests {
@@ -46,9 +46,10 @@ struct TestLog {
     return arrange_actions(group_by_key<Action>(nodes(), all), item_count());
   }
 
-  Model trained(const TrainOptions& options, LogParts parts = {}) const {
-    if (parts.empty()) parts.push_back(std::make_unique<LocalPart>(log()));
-    return Model(train(truth, items(), catalog(), parts, options).model);
+  double last_time() const { return std::ranges::max(actions, {}, &TestAction::time).time; }
+
+  Model fitted(const FitOptions& options, double max_delay = kNoMaxDelay) const {
+    return Model(fit(truth, {log(), catalog(), last_time(), max_delay}, options));
   }
 
   // Infinite if the node never acted.
@@ -103,6 +104,8 @@ inline TestLog random_log(uint64_t seed) {
   return log;
 }
 
+inline double max_delay_of(uint64_t seed) { return seed % 3 == 0 ? kNoMaxDelay : static_cast<double>(1 + seed % 5); }
+
 // An IC model in which a node has 6 in-edges and about a third of the features.
 inline ModelData planted_model(const std::vector<double>& strengths, uint32_t nodes = 150) {
   Random random(1);
@@ -124,6 +127,8 @@ inline ModelData planted_model(const std::vector<double>& strengths, uint32_t no
   model.strength = Vec<double>(strengths.begin(), strengths.end());
   return model;
 }
+
+inline ModelData with_three_strong_features() { return planted_model({0.1, 0.1, 2, 0.1, 2.5, 0.1, 0.1, 3, 0.1}); }
 
 // Each item starts at four nodes, and takes up to a second to cross an edge. Items are a minute apart.
 inline TestLog simulate_log(ModelData truth, uint32_t items) {
