@@ -30,7 +30,24 @@ class Outlook {
   double arriving_share(double from, double to) const;
 
  private:
+  struct Mark {
+    uint32_t group;
+    double time;
+    double ages;  // the sum of the item's ages at its marks up to this one
+  };
+
+  uint32_t group_of(size_t trigger, NodeId node) const;
+  // How many actions those of one group have set off by this time.
+  double set_off(const Kernel& kernel, Span<Mark> marks, double launch, double time) const;
+  double hazard(NodeId node, ItemId item, double time, double known_until, double own_time) const;
+
   const Model& model_;
+  const Background& background_;
+  const Catalog& catalog_;
+  double end_;
+  LagBins bins_;
+  std::array<Kernel, kTriggers> kernels_;
+  std::array<Lists<Mark>, kTriggers> marks_;  // by item: its actions by group and time
 };
 
 }  // namespace influence

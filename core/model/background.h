@@ -84,6 +84,8 @@ struct Background {
   Frozen<double> popularity_effects;  // like those on the appeal
 
   bool is_known() const { return !settings.empty(); }
+  // Whether stored arrays are safe to compute with.
+  bool is_sound(size_t nodes, size_t features) const;
 
   // The part of the model's weight that stands for its ends still being there. A node that a cascade has reached is
   // there, so a source is marked down only as far as it is less likely to be than those who are.
@@ -103,6 +105,8 @@ struct Posterior {
   // The shapes of independent gamma factors of mean 1 in each weight: by node, by node and by edge.
   Frozen<float> source_shapes, target_shapes, edge_shapes;
   Frozen<float> effect_errors;  // by feature: a standard deviation
+
+  bool is_sound(size_t nodes, size_t edges, size_t features) const;
 };
 
 }  // namespace influence

@@ -32,6 +32,23 @@ template <class SomeModel, class Visit>
 void for_each_optional_array(SomeModel& model, const Visit& visit) {
   visit("effect", model.effect);
   visit("delays", model.delays.pieces);
+  auto& background = model.background;
+  visit("background", background.settings);
+  visit("period_starts", background.period_starts);
+  visit("present_activity", background.present_activity);
+  visit("activity", background.activity);
+  visit("stays", background.stays);
+  for (size_t level = 0; level < kCommunityLevels; ++level) {
+    visit("communities." + std::to_string(level), background.communities[level]);
+    visit("community_shares." + std::to_string(level), background.community_shares[level]);
+  }
+  visit("affinities", background.affinities);
+  visit("popularity_effects", background.popularity_effects);
+  visit("posterior", model.posterior.settings);
+  visit("source_shapes", model.posterior.source_shapes);
+  visit("target_shapes", model.posterior.target_shapes);
+  visit("edge_shapes", model.posterior.edge_shapes);
+  visit("effect_errors", model.posterior.effect_errors);
 }
 
 void require(bool holds, const char* what) {
@@ -105,6 +122,9 @@ void check_model(const ModelData& model) {
   require(std::ranges::all_of(model.effect, [](double effect) { return std::abs(effect) <= kLargestEffect; }),
           "effects");
   check_delays(model.delays);
+  require(model.background.is_sound(nodes, features) && (!model.background.is_known() || model.delays.are_known()),
+          "background rates");
+  require(model.posterior.is_sound(nodes, model.graph.edge_count(), features), "uncertainties");
   check_numbers(model.feature_adoptions, features, INT64_MAX, "adoption counts");
   // The sigmoid reads the match as a share of the node's interests.
   require(model.link != Link::kSigmoid || static_cast<size_t>(std::ranges::count(model.strength, 1.0)) == features,

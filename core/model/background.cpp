@@ -1,0 +1,60 @@
+#include "core/model/background.h"
+
+namespace influence {
+namespace {
+
+// Bounds that keep every product of a few of these numbers finite.
+constexpr double kLargest = 1e38;
+constexpr double kLeast = 1e-60;
+
+bool is_amount(double value) { return value >= 0 && value <= kLargest; }
+bool is_positive(double value) { return value >= kLeast && value <= kLargest; }
+bool is_chance(double value) { return value >= 0 && value <= 1; }
+
+template <class T, class IsSound>
+bool all_sound(const Frozen<T>& values, size_t count, const IsSound& is_sound) {
+  checkpoint();
+  return values.size() == count && std::ranges::all_of(values, is_sound);
+}
+
+}  // namespace
+
+bool Background::is_sound(size_t nodes, size_t features) const {
+  if (!is_known()) return true;
+  const auto are_sound = [](const Settings& each) {
+    return is_positive(each.bins.tick) && is_positive(each.bins.first_width) && is_positive(each.popularity_shape) &&
+           is_positive(each.usual_presence) &&
+           std::ranges::all_of(each.masses, [](const ByBin& masses) { return std::ranges::all_of(masses, is_amount); });
+  };
+  const auto is_stay = [](const Stay& stay) {
+    return is_amount(stay.first) && is_amount(stay.last) && is_chance(stay.was_there) && is_chance(stay.is_there) &&
+           stay.is_there > 0 && is_positive(stay.joining_gap) && is_positive(stay.leaving_gap);
+  };
+  for (size_t level = 0; level < kCommunityLevels; ++level) {
+    const Frozen<double>& shares = community_shares[level];
+    if (!std::ranges::all_of(shares, is_positive) ||
+        !all_sound(communities[level], nodes, [&](uint32_t community) { return community < shares.size(); })) {
+      return false;
+    }
+  }
+  return all_sound(settings, 1, are_sound) && !present_activity.empty() &&
+         std::ranges::all_of(present_activity, is_positive) &&
+         all_sound(period_starts, present_activity.size() + 1, [](double time) { return std::isfinite(time); }) &&
+         std::ranges::adjacent_find(period_starts, std::greater_equal()) == period_starts.end() &&
+         all_sound(activity, nodes, is_amount) && all_sound(stays, nodes, is_stay) &&
+         all_sound(affinities, features,
+                   [](const Affinity& each) { return is_amount(each.interested) && is_amount(each.other); }) &&
+         all_sound(popularity_effects, features, [](double effect) { return is_amount(std::abs(effect)); });
+}
+
+bool Posterior::is_sound(size_t nodes, size_t edges, size_t features) const {
+  const auto are_sound = [](const Settings& each) {
+    return is_chance(each.level_error) && is_positive(each.appeal_shape);
+  };
+  return settings.empty() ||
+         (all_sound(settings, 1, are_sound) && all_sound(source_shapes, nodes, is_positive) &&
+          all_sound(target_shapes, nodes, is_positive) && all_sound(edge_shapes, edges, is_positive) &&
+          all_sound(effect_errors, features, is_amount));
+}
+
+}  // namespace influence
