@@ -5,7 +5,6 @@
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/check/diagnosis.h"
-#include "core/evidence/log_parts.h"
 
 namespace influence {
 namespace {
@@ -105,7 +104,7 @@ class Refitter {
   // Two halves, and a bounded sample of the second.
   std::array<ActionLog, 3> split() {
     const ActionLog& log = trial_.log;
-    const double sampled = std::min(0.5, affordable_share(trial_.model.graph, take_census(log)));
+    const double sampled = std::min(0.5, 250'000.0 / static_cast<double>(log.size() + 1));
     std::array<Vec<char>, 3> flags;
     for (ItemId item = 0; item < log.item_count; ++item) {
       checkpoint();

@@ -4,9 +4,21 @@
 
 namespace influence {
 
+double latest_time(const ActionLog& log) {
+  double latest = -kNever;
+  for (const auto* actions : {&log.first.values, &log.repeats.values}) {
+    for (const Action& action : *actions) {
+      checkpoint();
+      latest = std::max(latest, double{action.time});
+    }
+  }
+  return latest;
+}
+
 ExposureScanner::ExposureScanner(const Trial& trial)
     : trial_(trial),
       weights_(trial.model.derived<Weights>()),
+      outlook_(std::make_shared<const Outlook>(trial.model, trial.log, trial.catalog, trial.end)),
       rule_(trial.log, trial.model.max_delay),
       matcher_(trial.model.strength),
       place_(trial.log.item_count, kAbsent) {}
@@ -23,20 +35,27 @@ ExposureScanner::Seen& ExposureScanner::see(NodeId node, ItemId item) {
 
 void ExposureScanner::follow(NodeId node, EdgeId edge) {
   const Model& model = trial_.model;
-  const bool adds_up = model.diffusion == Diffusion::kLinearThreshold;
   const NodeId source = model.graph.source(edge);
   for (const Action& action : trial_.log.first[source]) {
     Seen& seen = see(node, action.item);
     const Precedence precedence = rule_.precedence(source, action, seen.own_time);
     if (precedence == Precedence::kNotEarlier) continue;
-    const double weight = seen.weights(edge);
-    const auto add_to = [&](double& probability) { probability += adds_up ? weight : weight * (1 - probability); };
+    const double weight = seen.weights(edge) * outlook_->weight_factor(source, node, action.time) *
+                          outlook_->arriving_share(0, std::min(trial_.end - action.time, model.max_delay));
+    const auto add_to = [&](double& probability) { probability = either(model.diffusion, probability, weight); };
     seen.start = std::min(seen.start, double{action.time});
+    seen.latest = std::max(seen.latest, double{action.time});
     add_to(seen.all);
     if (precedence != Precedence::kParent) continue;
     seen.has_parent = true;
     add_to(seen.parents);
   }
+}
+
+// An action that comes more than `max_delay` after the last neighbour's is no adoption.
+double ExposureScanner::background_chance(NodeId node, const Seen& seen) const {
+  const auto after = [&](double time) { return outlook_->hazard_in_hindsight(node, seen.item, time, seen.own_time); };
+  return -std::expm1(-std::max(0.0, after(seen.start) - after(seen.latest + trial_.model.max_delay)));
 }
 
 std::span<Exposure> ExposureScanner::scan(NodeId node) {
@@ -51,7 +70,9 @@ std::span<Exposure> ExposureScanner::scan(NodeId node) {
   for (const Seen& seen : seen_) {
     place_[seen.item] = kAbsent;
     if (seen.start == kNever || seen.start > trial_.latest_start) continue;
-    exposures_.push_back({seen.item, seen.has_parent, std::min(1.0, seen.has_parent ? seen.parents : seen.all)});
+    const double background = background_chance(node, seen);
+    const double influence = seen.has_parent ? seen.parents : seen.all;
+    exposures_.push_back({seen.item, seen.has_parent, with_background(influence, background), background});
   }
   seen_.clear();
   return exposures_;

@@ -4,11 +4,14 @@
 // a time and never kept.
 #pragma once
 
-#include "core/evidence/catalog.h"
+#include "core/check/outlook.h"
 #include "core/evidence/exposure_rule.h"
 #include "core/model/weights.h"
 
 namespace influence {
+
+// The time of the latest action, or -kNever.
+double latest_time(const ActionLog& log);
 
 // A model, and a log in its node and feature numbers. Nodes beyond the model's have no edges.
 struct Trial {
@@ -17,17 +20,29 @@ struct Trial {
   const Catalog& catalog;
   // An exposure that began after this time has no outcome yet, and is left out.
   double latest_start = std::numeric_limits<double>::infinity();
+  double end = latest_time(log);
 };
+
+// The chance that at least one of two neighbours succeeds. Under LT it may exceed 1.
+inline double either(Diffusion diffusion, double chance, double other) {
+  return chance + (diffusion == Diffusion::kLinearThreshold ? other : other * (1 - chance));
+}
+
+// The chance of acting for either reason, given the chance of each.
+inline double with_background(double influence, double background) {
+  return either(Diffusion::kIndependentCascade, std::min(1.0, influence), background);
+}
 
 struct Exposure {
   ItemId item;
   bool adopted;
   double probability;
+  double background = 0;  // what it would be without any influence
 };
 
 class ExposureScanner {
  public:
-  // Derives the model's Weights, so inside a task they must exist already.
+  // Not for use inside a task. Copies share their tables, so make one and give each thread a copy.
   explicit ExposureScanner(const Trial& trial);
 
   // The exposures of one node. Valid until the next scan.
@@ -41,7 +56,8 @@ class ExposureScanner {
     ItemId item;
     bool has_parent = false;
     double own_time = kNever;
-    double start = kNever;
+    double start = kNever;  // the first and the last action of an earlier neighbour
+    double latest = -kNever;
     double all = 0;      // the probability from all earlier neighbours
     double parents = 0;  // and from its parents alone
     Weights::Into weights{};
@@ -49,9 +65,11 @@ class ExposureScanner {
 
   Seen& see(NodeId node, ItemId item);
   void follow(NodeId node, EdgeId edge);
+  double background_chance(NodeId node, const Seen& seen) const;
 
   Trial trial_;
   const Weights& weights_;
+  std::shared_ptr<const Outlook> outlook_;
   ExposureRule rule_;
   NodeMatcher matcher_;
   Vec<uint32_t> place_;  // by item: where in `seen_`

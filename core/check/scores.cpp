@@ -15,10 +15,10 @@ constexpr double kResolution = 0x1p40;
 
 double rounded(double probability) { return std::rint(probability * kResolution) / kResolution; }
 
-Vec<Level> find_levels(const Trial& trial, PerWorker<ExposureScanner>& scanners) {
+Vec<Level> find_levels(const Trial& trial, const ExposureScanner& original, PerWorker<ExposureScanner>& scanners) {
   Lists<double> adopted = build_lists<double>(trial.model.graph.node_count(), [&](NodeId node, Vec<double>& list) {
     if (trial.log.first.length(node) == 0) return;
-    for (const Exposure& exposure : scanners.local(trial).scan(node)) {
+    for (const Exposure& exposure : scanners.local(original).scan(node)) {
       if (exposure.adopted) list.push_back(rounded(exposure.probability));
     }
   });
@@ -72,9 +72,9 @@ class LevelFinder {
 
 Scores score(const Trial& trial) {
   report_progress("scoring exposures");
-  trial.model.derived<Weights>();
+  const ExposureScanner original(trial);
   PerWorker<ExposureScanner> scanners;
-  Scores scores{.levels = find_levels(trial, scanners)};
+  Scores scores{.levels = find_levels(trial, original, scanners)};
   const LevelFinder finder(scores.levels);
 
   const uint32_t nodes = trial.model.graph.node_count();
@@ -83,7 +83,7 @@ Scores score(const Trial& trial) {
   PerWorker<Vec<uint64_t>> all_counts;  // for each level, `tied` and then `above`
   for_each_key(nodes, [&](NodeId node) {
     Vec<uint64_t>& counts = all_counts.local(2 * scores.levels.size());
-    for (const auto& [item, adopted, probability] : scanners.local(trial).scan(node)) {
+    for (const auto& [item, adopted, probability, background] : scanners.local(original).scan(node)) {
       predicted[node] += probability;
       loss[node] -= std::log(std::max(kLeastProbability, adopted ? probability : 1 - probability));
       if (!adopted) ++counts[finder.slot(rounded(probability))];

@@ -36,7 +36,8 @@ class Exam {
         as_of_(read_as_of(call)),
         input_(call, *model_, as_of_),
         counts_(input_.count_items(*model_)),
-        trial_{*model_, input_.log, input_.catalog, as_of_ == HUGE_VAL ? as_of_ : as_of_ - settle_time(call)} {}
+        trial_{*model_, input_.log, input_.catalog, as_of_ == HUGE_VAL ? as_of_ : as_of_ - settle_time(call),
+               input_.end} {}
 
   const Trial& trial() const { return trial_; }
   const TestLog& input() const { return input_; }
@@ -83,7 +84,7 @@ INFLUENCE_FUNCTION(calt_predict) {
     report_progress("listing exposures", node, model.nodes.size());
     const std::span<Exposure> exposures = scanner.scan(node);
     sort_cancellably(exposures, [](const Exposure& left, const Exposure& right) { return left.item < right.item; });
-    for (const auto& [item, adopted, probability] : exposures) {
+    for (const auto& [item, adopted, probability, background] : exposures) {
       call.emit({model.nodes[node], exam.input().items[item], probability, adopted});
     }
   }

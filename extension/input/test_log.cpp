@@ -53,6 +53,7 @@ TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_s
   const size_t rows = action_rows.rows();
   log = std::move(action_rows).build({identity(node_ids.size()), node_ids.size(), sorted.final_number});
   skipped_rows = rows - log.size();
+  end = as_of == kNever ? latest_time(log) : as_of;
 
   outsiders.resize(items.size());
   for (size_t entry = log.first.offsets[model.nodes.size()]; entry < log.first.values.size(); ++entry) {

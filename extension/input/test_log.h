@@ -23,6 +23,7 @@ struct TestLog {
   ActionLog log;
   Catalog catalog;
   Vec<uint32_t> outsiders;  // by item: its actors that the model does not know, who are not in `log`
+  double end = 0;           // `as_of`, or else the time of the latest action
   size_t skipped_rows = 0;
 };
 
