@@ -5,20 +5,9 @@
 #include "core/evidence/times.h"
 
 namespace influence {
-namespace {
 
-constexpr uint32_t kBuckets = 256;
-// The rows in memory take at most this part of the limit, and as much again while they are sorted.
-constexpr size_t kShareOfMemory = 8;
-// Few enough that reading or writing them does not delay a cancel.
-constexpr uint32_t kRowsPerExtent = 1 << 16;
-
-}  // namespace
-
-ActionCollector::ActionCollector(IdCollector& nodes, IdCollector& items, SpillFile* file)
-    : nodes_(nodes), items_(items), file_(file), most_rows_(host.memory_limit / kShareOfMemory / sizeof(Row)) {}
-
-void ActionCollector::add(const std::optional<Id>& node, const std::optional<Id>& item, std::optional<double> time) {
+void ActionCollector::add(const std::optional<Id>& node, const std::optional<Id>& item, std::optional<double> time,
+                          const std::optional<Id>& referrer) {
   ++rows_;
   if (!node) return;
   const uint32_t actor = nodes_.add(*node);
@@ -30,67 +19,43 @@ void ActionCollector::add(const std::optional<Id>& node, const std::optional<Id>
                 "Leave such rows out, or make their acted_at NULL.");
   }
   require_plausible_time(*time);
-  kept_.push_back({actor, items_.add(*item), *time});
-  if (file_ != nullptr && kept_.size() >= most_rows_) spill();
+  const Row row{actor, items_.add(*item), *time};
+  kept_.push_back(row);
+  if (referrer && *referrer != *node) referred_.push_back({{row.node, row.item, nodes_.add(*referrer)}, row.time});
 }
 
-void ActionCollector::spill() {
-  const Lists<Row> buckets = group_by_key<Row>(kBuckets, [&](const auto& add) {
-    for (size_t index = 0; index < kept_.size(); ++index) add(kept_[index].item % kBuckets, kept_[index]);
-  });
-  kept_ = {};
-  for (uint32_t bucket = 0; bucket < kBuckets; ++bucket) {
-    for (uint32_t first = 0; first < buckets.length(bucket); first += kRowsPerExtent) {
+void ActionCollector::add_all(const CollectedRows& collected) {
+  nodes_.add_all(collected.nodes);
+  for (NodeId node = 0; node < collected.nodes.size(); ++node) {
+    for (const Action& action : collected.actions[node]) {
       checkpoint();
-      const uint32_t rows = std::min(kRowsPerExtent, buckets.length(bucket) - first);
-      file_->write(file_size_, std::as_bytes(buckets[bucket].subspan(first, rows)));
-      extents_.push_back({bucket, rows, file_size_});
-      file_size_ += rows * sizeof(Row);
+      add(collected.nodes[node], collected.items[action.item], double{action.time});
     }
   }
+  rows_ += collected.rows - collected.actions.values.size();
 }
 
-std::vector<BucketRange> ActionCollector::finish_spilling() {
-  if (extents_.empty()) return {};
-  spill();
-  std::array<size_t, kBuckets> rows{};
-  for (const Extent& extent : extents_) rows[extent.bucket] += extent.rows;
-  std::vector<BucketRange> ranges{{0, 0}};
-  for (size_t total = 0; const size_t more : rows) {
-    if (total > 0 && total + more > most_rows_) {
-      ranges.push_back({ranges.back().end, ranges.back().end});
-      total = 0;
-    }
-    total += more;
-    ++ranges.back().end;
-  }
-  return ranges;
-}
-
-ActionLog ActionCollector::load(BucketRange buckets, const Numbering& numbering) const {
-  BlockList<Row> rows;
-  Vec<Row> buffer;
-  for (const Extent& extent : extents_) {
-    if (extent.bucket < buckets.begin || extent.bucket >= buckets.end) continue;
+Vec<ReferredAction> ActionCollector::take_referred(const Numbering& numbering) {
+  Vec<ReferredAction> referred(referred_.size());
+  for (size_t index = 0; index < referred.size(); ++index) {
     checkpoint();
-    buffer.resize(extent.rows);
-    file_->read(extent.offset, std::as_writable_bytes(std::span(buffer)));
-    for (const Row& row : buffer) rows.push_back(row);
+    const auto& [node, item, referrer] = referred_[index].referral;
+    referred[index] = {{numbering.final_node[node], numbering.final_item[item], numbering.final_node[referrer]},
+                       referred_[index].time};
   }
-  return arrange(rows, numbering);
+  referred_ = {};
+  return referred;
 }
 
-ActionLog ActionCollector::build(const Numbering& numbering) && { return arrange(kept_, numbering); }
-
-ActionLog ActionCollector::arrange(BlockList<Row>& rows, const Numbering& numbering) {
+ActionLog ActionCollector::build(const Numbering& numbering) && {
   report_progress("sorting the log");
   Lists<Action> by_node = group_by_key<Action>(numbering.node_count, [&](const auto& add) {
-    for (size_t index = 0; index < rows.size(); ++index) {
-      const Row& row = rows[index];
+    for (size_t index = 0; index < kept_.size(); ++index) {
+      const Row& row = kept_[index];
       add(numbering.final_node[row.node], Action{numbering.final_item[row.item], row.time});
     }
   });
-  rows = {};
+  kept_ = {};
   return arrange_actions(std::move(by_node), static_cast<uint32_t>(numbering.final_item.size()));
 }
 

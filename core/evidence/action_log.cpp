@@ -20,6 +20,12 @@ Lists<Action> filter(const Lists<Action>& actions, Span<char> items) {
 
 }  // namespace
 
+double ActionLog::first_time(NodeId node, ItemId item) const {
+  const Span<Action> actions = first[node];
+  const auto found = std::ranges::lower_bound(actions, item, {}, [](const Action& action) { return action.item; });
+  return found != actions.end() && found->item == item ? found->time : std::numeric_limits<double>::infinity();
+}
+
 double ActionLog::latest_before(NodeId node, const Action& first_action, double time) const {
   const Span<Action> later = repeats[node];
   auto latest = std::lower_bound(later.begin(), later.end(), Action{first_action.item, time}, kInOrder);
@@ -60,15 +66,6 @@ ActionLog arrange_actions(Lists<Action> by_node, uint32_t item_count) {
   }
   actions.resize(kept);
   return log;
-}
-
-ActionLog merge_logs(const ActionLog& left, const ActionLog& right) {
-  Lists<Action> together = build_lists<Action>(left.node_count(), [&](NodeId node, Vec<Action>& list) {
-    for (const auto* actions : {&left.first, &left.repeats, &right.first, &right.repeats}) {
-      std::ranges::copy((*actions)[node], std::back_inserter(list));
-    }
-  });
-  return arrange_actions(std::move(together), left.item_count);
 }
 
 }  // namespace influence

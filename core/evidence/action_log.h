@@ -21,6 +21,9 @@ struct ActionLog {
   uint32_t node_count() const { return first.count(); }
   size_t size() const { return first.values.size() + repeats.values.size(); }
 
+  // When a node first acted on an item, or infinity.
+  double first_time(NodeId node, ItemId item) const;
+
   // When a node last acted on an item before `time`, given its `first_action` on it, which is before that.
   double latest_before(NodeId node, const Action& first_action, double time) const;
 
@@ -33,7 +36,5 @@ struct ActionLog {
 
 // Sorts each node's actions, drops exact duplicates and sets the repeated ones apart.
 ActionLog arrange_actions(Lists<Action> by_node, uint32_t item_count);
-
-ActionLog merge_logs(const ActionLog& left, const ActionLog& right);
 
 }  // namespace influence

@@ -19,11 +19,11 @@ struct Referral {
 struct History {
   const ActionLog& log;
   const Catalog& catalog;
-  double end;  // no action is later
+  double end;  // no first action is later
   double max_delay = kNoMaxDelay;
   // By edge: from when it counts, which may be -kNever. Empty if all always do.
   Span<double> linked_at{};
-  // Ascending, at most one for each node and item, and each along an edge.
+  // Ascending, at most one for each node and item. The referrer acted no later than the node.
   Span<Referral> referrals{};
   // By edge, where the graph was inferred from this log: whether the edge would be missing without any one of the items
   // that speak for it. Those items are then no evidence for its weight. Empty if the graph was given.

@@ -29,19 +29,6 @@ Overlaps find_overlaps(const Graph& graph, const ActionLog& log, double max_dela
   });
 }
 
-Overlaps merge_overlaps(const Overlaps& left, const Overlaps& right) {
-  return build_lists<Overlap>(left.count(), [&](NodeId target, Vec<Overlap>& list) {
-    std::ranges::merge(left[target], right[target], std::back_inserter(list), {}, &Overlap::item, &Overlap::item);
-  });
-}
-
-Overlaps overlaps_without(const Overlaps& overlaps, Span<char> items) {
-  return build_lists<Overlap>(overlaps.count(), [&](NodeId target, Vec<Overlap>& list) {
-    std::ranges::copy_if(overlaps[target], std::back_inserter(list),
-                         [&](const Overlap& overlap) { return items[overlap.item] == 0; });
-  });
-}
-
 Vec<uint32_t> count_adoptions(const Overlaps& overlaps, uint32_t item_count) {
   Vec<uint32_t> adoptions(item_count);
   for (NodeId target = 0; target < overlaps.count(); ++target) {

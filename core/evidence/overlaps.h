@@ -1,4 +1,4 @@
-// The items that both ends of an edge acted on. Overlaps of disjoint sets of items add up.
+// The items that both ends of an edge acted on.
 //
 // Every other item of an edge's source is an exposure that the target did not adopt, so the learners count those from
 // the source's profile and never visit them.
@@ -40,9 +40,6 @@ using Overlaps = Lists<Overlap>;
 
 // An edge costs about the shorter of the histories of its two ends.
 Overlaps find_overlaps(const Graph& graph, const ActionLog& log, double max_delay);
-
-Overlaps merge_overlaps(const Overlaps& left, const Overlaps& right);
-Overlaps overlaps_without(const Overlaps& overlaps, Span<char> items);
 
 // Calls visit(overlaps, parents) for each item in one target's list, with the number of its parents.
 template <class SomeOverlap, class Visit>

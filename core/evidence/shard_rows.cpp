@@ -1,83 +1,78 @@
-// Anyone may send a shard a request, so every number in it is checked.
-#include "core/evidence/findings_codec.h"
-#include "core/evidence/protocol.h"
+#include "core/evidence/shard_rows.h"
+
+#include <cmath>
+
+#include "core/evidence/times.h"
 
 namespace influence {
 namespace {
 
-Catalog read_catalog(WireReader& request, uint32_t items) {
-  Catalog catalog;
-  catalog.feature_count = request.below(UINT32_MAX);
-  catalog.features = request.sets(items, catalog.feature_count);
-  if (request.below(2) == 1) {
-    catalog.shares.resize(catalog.features.values.size());
-    for (uint32_t& share : catalog.shares) share = request.below(kWholeShare + 1);
-  }
-  return catalog;
+WireWriter start_message() {
+  WireWriter message;
+  message.number(kProtocolVersion);
+  return message;
 }
 
-void answer_census(WireWriter& reply, const IdDictionary& nodes, const IdDictionary& items, const ActionLog& log) {
-  reply.number(log.size());
-  reply.ids(nodes);
-  reply.ids(items);
-  for (NodeId node = 0; node < nodes.size(); ++node) reply.number(log.first.length(node));
-}
-
-void answer_findings(WireReader& request, WireWriter& reply, const LocalPart& part, const Catalog& catalog,
-                     uint32_t nodes) {
-  const Graph graph{request.sets(nodes, nodes)};
-  const double max_delay = request.real();
-  request.require(max_delay > 0);
-  Vec<ItemId> listed;
-  request.append_set(catalog.features.count(), listed);
-  request.finish();
-  Vec<char> sampled(catalog.features.count());
-  for (const ItemId item : listed) sampled[item] = 1;
-  write_findings(reply, part.examine({graph, catalog, max_delay}, sampled), graph);
-}
-
-void answer_moments(WireReader& request, WireWriter& reply, const LocalPart& part, const Catalog& catalog,
-                    uint32_t nodes) {
-  const FrozenLists<FeatureId> interests = request.sets(nodes, catalog.feature_count);
-  const Lists<NodeId> targets = request.sets(nodes, nodes);
-  request.finish();
-  for (const MatchMoments& moments : part.moments(catalog, interests, targets)) {
-    reply.number(moments.sum);
-    reply.number(moments.squares);
-  }
+WireReader open_message(std::string_view bytes, const char* what) {
+  WireReader message(bytes, what);
+  message.require(message.number() == kProtocolVersion);
+  return message;
 }
 
 }  // namespace
 
-Bytes ShardRows::answer(std::string_view bytes) && {
-  WireReader request(bytes, "the request to a shard");
-  request.require(request.wide_number() == kProtocolVersion);
-  const auto question = static_cast<Question>(request.at_most(static_cast<uint8_t>(Question::kMoments)));
-  IdCollector::Sorted nodes = nodes_.sorted();
-  const IdCollector::Sorted items = items_.sorted();
-  WireWriter reply;
-  if (question == Question::kCensus) {
-    request.finish();
-    reply.number(actions_.rows());
-    answer_census(reply, nodes.dictionary, items.dictionary,
-                  std::move(actions_).build({nodes.final_number, nodes_.size(), items.final_number}));
-    return std::move(reply).finish();
-  }
+Bytes make_shard_request(double as_of) {
+  WireWriter request = start_message();
+  request.real(as_of);
+  return std::move(request).finish();
+}
 
-  if (request.wide_number() != actions_.rows()) {
-    throw Error(
-        Fault::kInvalidData, "the rows of a shard changed during training",
-        "A shard must give the same rows throughout a transaction. Do not let its view sample or use the clock.");
+ShardRows::ShardRows(std::string_view request) {
+  WireReader reader = open_message(request, "the request to a shard");
+  as_of_ = reader.real();
+  reader.require(!std::isnan(as_of_));
+  reader.finish();
+}
+
+void ShardRows::add(const std::optional<Id>& node, const std::optional<Id>& item, std::optional<double> time) {
+  if (!is_after(time, as_of_)) actions_.add(node, item, time);
+}
+
+Bytes ShardRows::answer() && {
+  const IdCollector::Sorted nodes = nodes_.sorted();
+  const IdCollector::Sorted items = items_.sorted();
+  WireWriter answer = start_message();
+  answer.number(actions_.rows());
+  answer.ids(nodes.dictionary);
+  answer.ids(items.dictionary);
+  const ActionLog log = std::move(actions_).build({nodes.final_number, nodes_.size(), items.final_number});
+  for (NodeId node = 0; node < log.node_count(); ++node) {
+    for (const Span<Action> actions : {log.first[node], log.repeats[node]}) {
+      answer.keyed(
+          actions, [](const Action& action) { return action.item; },
+          [&](const Action& action) { answer.real(action.time); });
+    }
   }
-  const uint32_t node_count = request.below(bytes.size());
-  Vec<NodeId> final_node;
-  request.append_set(node_count, final_node);
-  request.require(final_node.size() == nodes_.size());
-  for (NodeId& number : nodes.final_number) number = final_node[number];
-  const Catalog catalog = read_catalog(request, items_.size());
-  const LocalPart part(std::move(actions_).build({nodes.final_number, node_count, items.final_number}));
-  (question == Question::kFindings ? answer_findings : answer_moments)(request, reply, part, catalog, node_count);
-  return std::move(reply).finish();
+  return std::move(answer).finish();
+}
+
+CollectedRows read_shard_answer(std::string_view answer) {
+  constexpr uint64_t kMostRows = uint64_t{1} << 40;
+  WireReader reader = open_message(answer, "the answer of a shard");
+  CollectedRows collected;
+  collected.rows = reader.number();
+  collected.nodes = reader.ids();
+  collected.items = reader.ids();
+  Lists<Action>& actions = collected.actions;
+  const auto read_action = [&](ItemId item) { actions.values.push_back({item, reader.real()}); };
+  while (actions.count() < collected.nodes.size()) {
+    reader.keyed(collected.items.size(), read_action);  // the first actions
+    reader.keyed(collected.items.size(), read_action);  // the repeats
+    actions.close_list();
+  }
+  reader.require(actions.values.size() <= collected.rows && collected.rows <= kMostRows);
+  reader.finish();
+  return collected;
 }
 
 }  // namespace influence

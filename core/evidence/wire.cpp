@@ -2,10 +2,6 @@
 
 namespace influence {
 
-void WireWriter::set(Span<uint32_t> values) {
-  keyed(values, std::identity(), [](uint32_t /*value*/) {});
-}
-
 void WireWriter::ids(const IdDictionary& ids) {
   number(ids.numbers.size());
   for (uint64_t before = 0; const int64_t id : ids.numbers)
@@ -23,12 +19,12 @@ void WireReader::fail() const {
       "Only calt_train talks to calt_shard_statistics, and every server needs the same release of pg_influence.");
 }
 
-__uint128_t WireReader::wide_number() {
+uint64_t WireReader::number() {
   checkpoint();
-  __uint128_t value = 0;
-  for (int shift = 0; shift < 128; shift += 7) {
+  uint64_t value = 0;
+  for (int shift = 0; shift < 64; shift += 7) {
     const auto byte = static_cast<uint8_t>(raw(1).front());
-    value |= static_cast<__uint128_t>(byte & 127) << shift;
+    value |= static_cast<uint64_t>(byte & 127) << shift;
     if (byte < 128) return value;
   }
   fail();
@@ -45,22 +41,6 @@ std::string_view WireReader::raw(size_t length) {
   return std::exchange(rest_, rest_.substr(length)).substr(0, length);
 }
 
-void WireReader::append_set(uint32_t bound, Vec<uint32_t>& values) {
-  keyed(bound, [&](uint32_t value, bool is_repeat) {
-    require(!is_repeat);
-    values.push_back(value);
-  });
-}
-
-Lists<uint32_t> WireReader::sets(uint32_t count, uint32_t bound) {
-  Lists<uint32_t> lists;
-  while (lists.count() < count) {
-    append_set(bound, lists.values);
-    lists.close_list();
-  }
-  return lists;
-}
-
 IdDictionary WireReader::ids() {
   IdAppender ids;
   std::optional<Id> before;
@@ -68,8 +48,8 @@ IdDictionary WireReader::ids() {
     require(std::exchange(before, id) < id);
     ids.append(id);
   };
-  uint64_t number = 0;
-  for (uint32_t left = count(); left > 0; --left) append(Id::of(static_cast<int64_t>(number += at_most(UINT64_MAX))));
+  uint64_t sum = 0;
+  for (uint32_t left = count(); left > 0; --left) append(Id::of(static_cast<int64_t>(sum += number())));
   for (uint32_t left = count(); left > 0; --left) {
     const std::string_view text = raw(count());
     Id::Buffer buffer;

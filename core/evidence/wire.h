@@ -12,7 +12,7 @@ using Bytes = Vec<char>;
 class WireWriter {
  public:
   // Seven bits to a byte.
-  void number(__uint128_t value) {
+  void number(uint64_t value) {
     checkpoint();
     for (; value >= 128; value >>= 7) bytes_.push_back(static_cast<char>(value | 128));
     bytes_.push_back(static_cast<char>(value));
@@ -30,12 +30,6 @@ class WireWriter {
     }
   }
 
-  // Strictly ascending numbers.
-  void set(Span<uint32_t> values);
-  template <class SomeLists>
-  void sets(const SomeLists& lists) {
-    for (uint32_t key = 0; key < lists.count(); ++key) set(lists[key]);
-  }
   void ids(const IdDictionary& ids);
 
   Bytes finish() && { return std::move(bytes_); }
@@ -53,32 +47,22 @@ class WireReader {
     if (!holds) fail();
   }
 
-  __uint128_t wide_number();
-  uint64_t at_most(uint64_t most) {
-    const __uint128_t value = wide_number();
-    require(value <= most);
-    return static_cast<uint64_t>(value);
-  }
+  uint64_t number();
   uint32_t below(uint64_t bound) {
-    const uint64_t value = at_most(UINT32_MAX - 1);
-    require(value < bound);
+    const uint64_t value = number();
+    require(value < std::min<uint64_t>(bound, UINT32_MAX));
     return static_cast<uint32_t>(value);
   }
   double real();
   std::string_view raw(size_t length);
 
-  // Calls rest(key, is_repeat) for each entry. The keys never fall, and stay below `bound`.
+  // Calls rest(key) for each entry. The keys never fall, and stay below `bound`.
   template <class Rest>
   void keyed(uint32_t bound, const Rest& rest) {
     const uint32_t length = count();
-    for (uint32_t index = 0, key = 0; index < length; ++index) {
-      const uint32_t rise = below(bound - key);
-      rest(key += rise, index > 0 && rise == 0);
-    }
+    for (uint32_t index = 0, key = 0; index < length; ++index) rest(key += below(bound - key));
   }
 
-  void append_set(uint32_t bound, Vec<uint32_t>& values);
-  Lists<uint32_t> sets(uint32_t count, uint32_t bound);
   IdDictionary ids();
 
   void finish() const { require(rest_.empty()); }

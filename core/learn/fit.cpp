@@ -1,12 +1,15 @@
 #include "core/learn/fit.h"
 
 #include "core/learn/caca.h"
+#include "core/learn/current_edges.h"
+#include "core/learn/inferred_edges.h"
 #include "core/learn/interests.h"
 #include "core/learn/pooled/pooled.h"
 
 namespace influence {
+namespace {
 
-ModelData fit(Network network, const History& history, const FitOptions& options) {
+ModelData fit_weights(Network network, const History& history, const FitOptions& options) {
   report_progress("fitting the weights");
   const Catalog& catalog = history.catalog;
   Evidence evidence{profile_nodes(history.log, catalog), {}};
@@ -42,6 +45,54 @@ ModelData fit(Network network, const History& history, const FitOptions& options
   }
   model.feature_adoptions = std::move(by_feature);
   model.summary["adoptions"] = std::to_string(std::accumulate(adoptions.begin(), adoptions.end(), uint64_t{0}));
+  return model;
+}
+
+void require_adoptions(const ModelData& model, const History& history) {
+  const auto is_positive = [&](const char* name) {
+    return model.summary.contains(name) && model.summary.at(name) != "0";
+  };
+  if (is_positive("adoptions") || is_positive("tied_actions")) return;
+  const bool ids_match = std::ranges::any_of(model.graph.sources.values,
+                                             [&](NodeId source) { return history.log.first.length(source) > 0; });
+  const bool ends_meet = !find_overlaps(model.graph, history.log, history.max_delay).values.empty();
+  throw Error(Fault::kInvalidData,
+              std::string("the log has no adoption along any edge: ") +
+                  (!ids_match                  ? "no source of an edge ever acted"
+                   : !ends_meet                ? "no target acted in time on an item of its source"
+                   : history.linked_at.empty() ? "no target acted later than its source"
+                                               : "no target acted later than its source while they were linked"),
+              "Likely causes: node ids that do not match between edges and actions, reversed edges (the source "
+              "influences the target), equal timestamps, or too short a max_delay.");
+}
+
+}  // namespace
+
+ModelData fit(Network network, const History& history, const FitOptions& options) {
+  History current = history;
+  InferredEdges inferred;
+  CurrentEdges given;
+  if (options.infers_edges) {
+    inferred = infer_edges(history.log, history.max_delay);
+    if (inferred.graph.edge_count() == 0) {
+      throw Error(Fault::kInvalidData,
+                  "no edge can be inferred: no node acts after another on more items than chance explains",
+                  "Pass edges, give actions a column referred_by, or use a log with more items.");
+    }
+    network.graph = inferred.graph;
+    current.is_marginal = inferred.is_marginal;
+  } else {
+    given = find_current_edges(network.graph, history);
+    if (given.graph.edge_count() == 0) {
+      throw Error(Fault::kInvalidData, "edges has no usable row",
+                  "A model needs an edge. Rows with a NULL id, self-loops and edges that were linked after the log's "
+                  "end are skipped. With edges => NULL they are inferred from the log.");
+    }
+    network.graph = given.graph;
+    current.linked_at = given.linked_at;
+  }
+  ModelData model = fit_weights(std::move(network), current, options);
+  require_adoptions(model, current);
   return model;
 }
 

@@ -15,8 +15,12 @@ struct FitOptions {
   Diffusion diffusion = Diffusion::kLinearThreshold;
   bool derives_interests = true;  // or keeps the network's
   std::optional<double> interest_threshold{};
+  bool infers_edges = false;  // from the log, for a network and a history without edges or referrals
 };
 
+// The model's graph has the network's edges that were linked by the history's end and the pairs of its referrals, or
+// else the inferred edges. Throws kInvalidData if there is no edge, or no sign of an adoption along one.
+//
 // The log has an action. The model's summary has "adoptions", by the exposure rule, and its `feature_adoptions` are
 // set. The pooled learner adds "influenced_share", "influenced_low", "influenced_high", "median_delay" (an interval's
 // text), "tied_actions", "detects_influence" and, with features, "detects_content" ("t" or "f").

@@ -1,5 +1,6 @@
 // influence_seeds and influence_plan.
 #include "core/choose/plan.h"
+#include "extension/input/detection_notices.h"
 #include "extension/input/question.h"
 #include "extension/input/seed_arguments.h"
 
@@ -9,6 +10,7 @@ INFLUENCE_FUNCTION(influence_seeds) {
   const Question question(call, Question::Asks::kForSeeds);
   const Precision precision = read_precision(call);
   const SeedArguments arguments(call, question);
+  notice_if_no_influence(question.model().summary);
   SetSampler sampler(question.scenario());
   const ChosenSeeds chosen = choose_seeds(sampler, arguments.request());
   if (chosen.nodes.empty()) return;

@@ -3,6 +3,7 @@
 
 #include "core/choose/features/gains.h"
 #include "core/choose/simpath/path_gains.h"
+#include "extension/input/detection_notices.h"
 #include "extension/input/question.h"
 
 namespace influence::pg {
@@ -46,6 +47,8 @@ INFLUENCE_FUNCTION(imfs_select) {
   const std::optional<double> eta = read_eta(call, scenario);
   const Search method = read_method(call, eta.has_value());
   const Message candidates = IdResolver::features(call, model).candidates(scenario.message);
+  notice_if_no_influence(model.summary);
+  notice_if_no_content(model.summary);
 
   PathRanking ranking;
   if (method == Search::kSimpath) {

@@ -1,9 +1,10 @@
 // calt_train.
 #include "core/check/train.h"
 
+#include "core/evidence/times.h"
+#include "extension/input/detection_notices.h"
 #include "extension/input/log_sources.h"
 #include "extension/input/network_sources.h"
-#include "extension/postgres/temporary_file.h"
 #include "extension/shards/shards.h"
 #include "extension/storage/model_writer.h"
 
@@ -24,11 +25,15 @@ TrainOptions read_options(const Call& call) {
                              .min_auc = optional_share("min_auc"),
                              .random_seed = call.random_seed()};
   if (options.min_auc && options.holdout == 0) {
-    throw Error(Fault::kInvalidArgument, "min_auc needs items to be held out", "Leave out holdout => 0.");
+    throw Error(Fault::kInvalidArgument, "min_auc needs a part of the log to be held out", "Leave out holdout => 0.");
   }
   if (options.fit.interest_threshold && !options.fit.derives_interests) {
     throw Error(Fault::kInvalidArgument, "interest_threshold has no effect where node_features gives the interests",
                 "Leave out one of them.");
+  }
+  if (call.is_null("edges") && !call.flag("directed")) {
+    throw Error(Fault::kInvalidArgument, "directed has no effect without edges",
+                "Leave it out. Edges that come from the log have a direction.");
   }
   return options;
 }
@@ -48,47 +53,65 @@ std::string describe_interval(Datum datum) {
 struct Sources {
   bool directed;
   ActionSource actions;
-  EdgeSource edges;
+  std::optional<LinkSource> edges;
   std::optional<ItemFeatureSource> item_features;
   std::optional<InterestSource> interests;
 };
 
-ModelData read_and_train(const Sources& sources, const std::vector<Partition>& partitions, const TrainOptions& options,
-                         double max_delay, SpillFile& spill_file) {
+// What the sources hold, in dense ids.
+struct TrainingInput {
+  Network network;
+  Vec<double> linked_at;
+  IdDictionary items;
+  Catalog catalog;
+  ActionLog log;
+  Vec<Referral> referrals;
+  size_t skipped_rows = 0;
+  std::optional<ShardTraffic> traffic;
+};
+
+// The rows and the tables of ids are gone once this returns, which leaves their memory to the learner.
+TrainingInput read_input(const Call& call, const Sources& sources, double as_of) {
   NetworkBuilder builder(sources.directed);
   IdCollector item_ids;
+  LinkCollector links(builder.nodes(), sources.directed);
   CatalogCollector catalog_rows(item_ids, builder.features());
-  ActionCollector action_rows(builder.nodes(), item_ids, &spill_file);
-  sources.edges.read_into(builder);
+  ActionCollector action_rows(builder.nodes(), item_ids);
+  TrainingInput input;
+  if (sources.edges) sources.edges->read_into(builder, links, as_of);
   if (sources.interests) sources.interests->read_into(builder);
   if (sources.item_features) sources.item_features->read_into(catalog_rows);
-  Shards shards(partitions);
-  const bool is_sharded = !shards.empty();
-  is_sharded ? shards.add_ids(builder.nodes(), item_ids) : sources.actions.read_into(action_rows);
-  const size_t rows = catalog_rows.rows() + (is_sharded ? shards.rows() : action_rows.rows());
+  input.traffic = read_shards(call, sources.actions, as_of, action_rows);
+  if (!input.traffic) sources.actions.read_into(action_rows, as_of);
+  const size_t rows = catalog_rows.rows() + action_rows.rows();
 
   NetworkBuilder::Built built = std::move(builder).build();
-  const IdCollector::Sorted items = item_ids.sorted();
-  const Catalog catalog = std::move(catalog_rows).build(items.final_number, built.final_feature);
-  item_ids = IdCollector();
-  const IdDictionary& nodes = built.network.nodes;
-  const LogParts parts = is_sharded ? shards.take_parts(nodes, items.dictionary)
-                                    : make_parts(action_rows, {built.final_node, nodes.size(), items.final_number});
+  input.network = std::move(built.network);
+  input.linked_at = std::move(links).build(input.network.graph, built.final_node);
+  IdCollector::Sorted items = item_ids.sorted();
+  input.items = std::move(items.dictionary);
+  input.catalog = std::move(catalog_rows).build(items.final_number, built.final_feature);
+  const Numbering numbering{built.final_node, input.network.nodes.size(), items.final_number};
+  const Vec<ReferredAction> referred = action_rows.take_referred(numbering);
+  input.log = std::move(action_rows).build(numbering);
+  input.skipped_rows = built.skipped_rows + rows - input.log.size() - input.catalog.features.values.size();
+  input.referrals = settle_referrals(referred, input.log);
+  return input;
+}
 
-  ActionLog log;
-  for (const auto& part : parts) {
-    ActionLog more =
-        part->examine({built.network.graph, catalog, max_delay}, Vec<char>(items.dictionary.size(), 1)).sample;
-    log = part == parts.front() ? std::move(more) : merge_logs(log, more);
-  }
-  double end = -kNever;
-  for (const Action& action : log.first.values) end = std::max(end, action.time);
-  ModelData model = train(std::move(built.network), items.dictionary, {log, catalog, end, max_delay}, options);
+ModelData read_and_train(const Call& call, const Sources& sources, TrainOptions options) {
+  const double max_delay = call.is_null("max_delay") ? kNoMaxDelay : call.duration("max_delay");
+  const double as_of = read_end_of_log(call);
+  TrainingInput input = read_input(call, sources, as_of);
+  const History history{input.log, input.catalog,   find_end(input.log, as_of),
+                        max_delay, input.linked_at, input.referrals};
+  options.fit.infers_edges = !sources.edges && input.referrals.empty();
+  ModelData model = train(std::move(input.network), input.items, history, options);
   Summary& summary = model.summary;
-  summary["skipped_rows"] = std::to_string(built.skipped_rows + rows - log.size() - catalog.features.values.size());
-  if (is_sharded) {
-    summary["shards"] = std::to_string(shards.count());
-    summary["shard_bytes"] = std::to_string(shards.bytes());
+  summary["skipped_rows"] = std::to_string(input.skipped_rows);
+  if (input.traffic) {
+    summary["shards"] = std::to_string(input.traffic->shards);
+    summary["shard_bytes"] = std::to_string(input.traffic->bytes);
   }
   return model;
 }
@@ -97,27 +120,22 @@ ModelData read_and_train(const Sources& sources, const std::vector<Partition>& p
 
 INFLUENCE_FUNCTION(calt_train) {
   const TrainOptions options = read_options(call);
-  const Sources sources{call.flag("directed"), ActionSource(call), EdgeSource(call, false),
+  const Sources sources{call.flag("directed"), ActionSource(call, true),
+                        call.is_null("edges") ? std::nullopt : std::optional(LinkSource(call)),
                         ItemFeatureSource::open(call, options.fit.interest_threshold.has_value()),
                         options.fit.derives_interests ? std::nullopt : std::optional(InterestSource(call))};
-  ModelWriter writer(call, {&sources.actions, &sources.edges, sources.item_features ? &*sources.item_features : nullptr,
-                            sources.interests ? &*sources.interests : nullptr});
-  const double max_delay = call.is_null("max_delay") ? kNoMaxDelay : call.duration("max_delay");
-  TemporaryFile spill_file;
-  ModelData model;
-  try {
-    model = read_and_train(sources, find_partitions(call, sources.actions), options, max_delay, spill_file);
-  } catch (const ShardFailed& failure) {
-    notify_unsharded(failure.reason);
-    model = read_and_train(sources, {}, options, max_delay, spill_file);
-  }
-  spill_file.close();
+  const auto if_given = [](const auto& source) -> const RowSource* { return source ? &*source : nullptr; };
+  ModelWriter writer(
+      call, {&sources.actions, if_given(sources.edges), if_given(sources.item_features), if_given(sources.interests)});
+  ModelData model = read_and_train(call, sources, options);
   Summary& summary = model.summary;
   summary["method"] = kMethodNames[static_cast<size_t>(options.fit.method)];
   summary.emplace("directed", sources.directed ? "t" : "f");
   if (!call.is_null("max_delay")) summary["max_delay"] = describe_interval(call.datum("max_delay"));
   if (options.fit.interest_threshold) summary["interest_threshold"] = format_number(*options.fit.interest_threshold);
   writer.store(model);
+  notice_if_no_influence(summary);
+  notice_if_no_content(summary);
 }
 
 }  // namespace influence::pg

@@ -2,8 +2,18 @@
 
 #include <cmath>
 
+#include "core/evidence/times.h"
+
 namespace influence::pg {
 namespace {
+
+enum ActionColumn : uint8_t { kActor, kActedOn, kActedAt, kReferredBy };
+
+std::vector<Column> action_columns(bool with_referrers) {
+  std::vector<Column> columns{{"node"}, {"item"}, {"acted_at", ValueKind::kTime}};
+  if (with_referrers) columns.push_back({"referred_by", ValueKind::kId, false});
+  return columns;
+}
 
 enum FeatureColumn : uint8_t { kItem, kFeature, kShare };
 
@@ -14,6 +24,26 @@ std::vector<Column> feature_columns(bool with_shares) {
 }
 
 }  // namespace
+
+ActionSource::ActionSource(const Call& call, bool with_referrers)
+    : RowSource(call, "actions", action_columns(with_referrers)), has_referrers_(with_referrers && has(kReferredBy)) {}
+
+void ActionSource::read_into(ActionCollector& collector, double until, const std::string& query) const {
+  read(query, [&](Row row) {
+    if (is_after(row[kActedAt].number, until)) return;
+    collector.add(row[kActor].id, row[kActedOn].id, row[kActedAt].number,
+                  has_referrers_ ? row[kReferredBy].id : std::nullopt);
+  });
+}
+
+double read_end_of_log(const Call& call) {
+  if (call.is_null("as_of")) return HUGE_VAL;
+  Value value;
+  const ValueDecoder decoder(ValueKind::kTime, TIMESTAMPTZOID, "as_of");
+  const Datum datum = call.datum("as_of");
+  pg_call([&] { decoder.decode(datum, false, value); });
+  return value.number.value_or(HUGE_VAL);
+}
 
 ItemFeatureSource::ItemFeatureSource(const Call& call, bool with_shares)
     : RowSource(call, "item_features", feature_columns(with_shares)), has_shares_(with_shares && has(kShare)) {}

@@ -3,7 +3,6 @@
 
 #include "core/evidence/action_collector.h"
 #include "core/evidence/catalog.h"
-#include "core/evidence/times.h"
 #include "extension/input/row_source.h"
 
 namespace influence::pg {
@@ -11,21 +10,23 @@ namespace influence::pg {
 // The argument `actions`.
 class ActionSource : public RowSource {
  public:
-  explicit ActionSource(const Call& call)
-      : RowSource(call, "actions", {{"node"}, {"item"}, {"acted_at", ValueKind::kTime}}) {}
+  explicit ActionSource(const Call& call, bool with_referrers = false);
+
+  bool has_referrers() const { return has_referrers_; }
 
   // Leaves out the actions after `until`.
   void read_into(ActionCollector& collector, double until = std::numeric_limits<double>::infinity()) const {
-    read([&](Row row) {
-      const std::optional<double>& time = row[2].number;
-      if (time && *time > until) {
-        require_plausible_time(*time);  // or a log in milliseconds would pass for an empty one
-      } else {
-        collector.add(row[0].id, row[1].id, time);
-      }
-    });
+    read_into(collector, until, select());
   }
+  // The same for a query from `select_from`.
+  void read_into(ActionCollector& collector, double until, const std::string& query) const;
+
+ private:
+  bool has_referrers_;
 };
+
+// The argument `as_of` in microseconds, or infinity if it is NULL.
+double read_end_of_log(const Call& call);
 
 // The argument `item_features`.
 class ItemFeatureSource : public RowSource {

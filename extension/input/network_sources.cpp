@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/evidence/times.h"
+
 namespace influence::pg {
 namespace {
 
@@ -13,6 +15,14 @@ std::vector<Column> edge_columns(bool with_weights) {
   if (with_weights) {
     columns.insert(columns.end(), {{"weight", ValueKind::kNumber, false}, {"boost", ValueKind::kNumber, false}});
   }
+  return columns;
+}
+
+constexpr size_t kLinkedAt = kTarget + 1;
+
+std::vector<Column> link_columns() {
+  std::vector<Column> columns = edge_columns(false);
+  columns.push_back({"linked_at", ValueKind::kTime, false});
   return columns;
 }
 
@@ -41,6 +51,19 @@ void EdgeSource::read_into(NetworkBuilder& builder) const {
     std::optional<EdgeWeight> weight;
     if (has_weights_) weight = {row[kWeight].number.value_or(NAN), row[kBoost].number.value_or(0)};
     builder.add_edge(row[kSource].id, row[kTarget].id, weight);
+  });
+}
+
+LinkSource::LinkSource(const Call& call) : RowSource(call, "edges", link_columns()) {}
+
+void LinkSource::read_into(NetworkBuilder& builder, LinkCollector& links, double until) const {
+  const bool has_times = has(kLinkedAt);
+  read([&](Row row) {
+    const std::optional<Id>& source = row[kSource].id;
+    const std::optional<Id>& target = row[kTarget].id;
+    if (has_times && is_after(row[kLinkedAt].number, until, "linked_at")) return;
+    builder.add_edge(source, target);
+    if (has_times && source && target) links.add(*source, *target, row[kLinkedAt].number);
   });
 }
 

@@ -1,6 +1,7 @@
 // The sources that describe a network.
 #pragma once
 
+#include "core/evidence/link_collector.h"
 #include "core/model/feature_numbers.h"
 #include "extension/input/row_source.h"
 
@@ -16,6 +17,15 @@ class EdgeSource : public RowSource {
 
  private:
   bool has_weights_;
+};
+
+// The argument `edges` in training, with the optional column linked_at.
+class LinkSource : public RowSource {
+ public:
+  explicit LinkSource(const Call& call);
+
+  // Leaves out the edges that were linked after `until`.
+  void read_into(NetworkBuilder& builder, LinkCollector& links, double until) const;
 };
 
 // The argument `node_features`.

@@ -14,7 +14,18 @@ start_shards() {
       CREATE ROLE trainer LOGIN PASSWORD '$shard_password';
       CREATE TABLE by_item (node text, item int, acted_at timestamptz);
       CREATE TABLE by_node (LIKE by_item);
-      GRANT ALL ON by_item, by_node TO trainer"
+      -- Leaves a file, and waits for those of the other two.
+      CREATE FUNCTION meet() RETURNS boolean SECURITY DEFINER LANGUAGE plpgsql AS \$\$ BEGIN
+        COPY (SELECT) TO '$server_root/$shard/arrived';
+        FOR attempt IN 1..3000 LOOP
+          IF (SELECT count(pg_stat_file('$server_root/shard' || n || '/arrived', true)) FROM generate_series(1, 3) n) = 3
+          THEN RETURN true; END IF;
+          PERFORM pg_sleep(0.01);
+        END LOOP;
+        RAISE 'the other shards were not asked meanwhile';
+      END \$\$;
+      CREATE VIEW together AS SELECT * FROM by_node WHERE (SELECT meet());
+      GRANT ALL ON by_item, by_node, together TO trainer"
     as_server_user "$server_bin/pg_ctl" -D "$server_root/$shard" -s stop
     # A server whose port is taken does not start.
     for port in $(shuf -i 20000-30000 -n 5) none; do

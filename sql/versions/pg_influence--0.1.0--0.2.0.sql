@@ -34,6 +34,10 @@ SELECT pg_influence_add_arguments('influence_adaptivity', 'within interval DEFAU
 SELECT pg_influence_add_arguments('influence_explore', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_play', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('calt_define', 'delay interval DEFAULT NULL');
+SELECT pg_influence_add_arguments('calt_train', 'as_of timestamptz DEFAULT NULL');
+COMMENT ON FUNCTION calt_train(
+  text, text, text, text, text, text, text, interval, boolean, float8, float8, float8, bigint, boolean, timestamptz
+) IS 'learn a model from an action log, check it on the latest actions and store it';
 ALTER TYPE influence_activation ADD ATTRIBUTE after interval CASCADE;
 
 DROP FUNCTION pg_influence_add_arguments(text, text);

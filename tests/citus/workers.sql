@@ -26,30 +26,12 @@ SELECT agrees('by_item', options, 2, 'two workers' || options) FROM unnest(ARRAY
   '', $$, method => 'caca'$$, $$, diffusion => 'ic', max_delay => '3 days'$$, ', item_features => NULL']) options;
 SELECT is(learned($$'by_item'$$), learned($$'actions'$$), 'the model is that of a single server');
 SELECT agrees($$"by 'item' %s"$$, '', 2, 'odd names stay names');
-SELECT agrees('by_node', '', NULL, 'a log distributed by node takes the ordinary path');
+SELECT agrees('by_node', '', 2, 'a log distributed by node');
 
 BEGIN;
 DELETE FROM by_item WHERE item < 20;
 SELECT agrees('by_item', '', NULL, 'what the transaction wrote counts');
 COMMIT;
-
--- The census waits on the second worker while rows on the first change, but not in number.
-CREATE FUNCTION on_worker(n int, command text) RETURNS text AS $$
-  SELECT dblink_exec('worker' || n, format(command, min(shard_name))) FROM citus_shards
-  WHERE table_name = 'by_item'::regclass AND nodename LIKE '%worker' || n
-$$ LANGUAGE sql;
-SELECT count(dblink_connect(name, format('host=%s/%s user=postgres', :'root', name))) FROM unnest('{main,worker1,worker2}'::text[]) name \gset
-SELECT on_worker(2, 'BEGIN; SET LOCAL citus.enable_manual_changes_to_shards = on; LOCK %s') \gset
-SELECT dblink_send_query('main', $$SELECT shards FROM calt_train('by_item', model => 'raced')$$) \gset
-SET statement_timeout = '1min';
-DO $$ BEGIN
-  WHILE NOT EXISTS (SELECT FROM dblink('worker2', 'SELECT 1 FROM pg_locks WHERE NOT granted') waiting (one int)) LOOP
-    PERFORM pg_sleep(0.01);
-  END LOOP;
-END $$;
-SELECT on_worker(1, $$UPDATE %s SET node = '0' WHERE node < '2'$$) AS changed, on_worker(2, 'COMMIT') \gset
-SELECT is(shards, NULL, 'rows that change between rounds take the ordinary path') FROM dblink_get_result('main') result (shards bigint);
-SELECT is(fingerprint('raced'), learned($$'SELECT * FROM by_item'$$), 'and give the model of the new rows');
 
 CREATE ROLE analyst LOGIN;
 GRANT ALL ON SCHEMA public TO analyst;
@@ -74,6 +56,7 @@ SELECT array_agg(item) AS gone FROM generate_series(0, 149) item
 JOIN citus_shards ON shardid = get_shard_id_for_distribution_column('by_item', item) AND nodename LIKE '%worker1' \gset
 DELETE FROM by_item WHERE item = ANY (:'gone');
 SELECT agrees('by_item', '', 1, 'a worker without rows');
-SELECT on_worker(2, 'SET citus.enable_ddl_propagation = off; DROP EXTENSION pg_influence') \gset
+SELECT dblink_exec(format('host=%s/worker2 user=postgres', :'root'),
+  'SET citus.enable_ddl_propagation = off; DROP EXTENSION pg_influence') \gset
 SELECT agrees('by_item', '', NULL, 'a worker without the extension sends its rows');
 SELECT * FROM finish();

@@ -21,6 +21,30 @@ TEST_F(Notices, FeaturesThatTheModelDoesNotKnowAreCounted) {
               testing::HasSubstr("ignoring 1 of the features in item_features, such as \"renamed\""));
 }
 
+TEST_F(Notices, AModelSaysWhatItsLogDoesNotShow) {
+  // Nodes take up each item at random. Under `passes`, they also pass a third of the items on, whatever the content.
+  db.run(R"(
+    CREATE TABLE chain AS SELECT i AS source, i + 100 AS target FROM generate_series(1, 100) i;
+    CREATE TABLE noise AS SELECT node, item, item * 1000 + abs(hashint4(-node * 1000 - item)) % 100000 AS acted_at
+      FROM generate_series(1, 200) node, generate_series(1, 200) item WHERE hashint4(node * 1000 + item) % 10 = 0;
+    CREATE TABLE passes AS TABLE noise UNION ALL
+      SELECT target, item, acted_at + 60 FROM noise JOIN chain ON source = node WHERE hashint4(acted_at) % 3 = 0;
+    CREATE TABLE tags AS SELECT item, item % 4 AS feature FROM generate_series(1, 200) item)");
+  const auto expect = [](const std::string& call, bool lacks_influence, bool lacks_content) {
+    const std::string output = output_of("SELECT 'done' FROM " + call);
+    EXPECT_THAT(output, testing::HasSubstr("done"));
+    EXPECT_EQ(output.find("no detectable influence") != std::string::npos, lacks_influence) << call;
+    EXPECT_EQ(output.find("no detectable effect of content") != std::string::npos, lacks_content) << call;
+  };
+  expect("calt_train('noise', 'chain', 'tags', model => 'of_noise')", true, true);
+  expect("influence_seeds(2, model => 'of_noise')", true, false);
+  expect("(SELECT count(*) FROM imfs_select(1, 1, model => 'of_noise')) picks", true, true);
+  expect("calt_train('passes', 'chain', 'tags', model => 'of_passes')", false, true);
+  expect("influence_seeds(2, model => 'of_passes')", false, false);
+  expect("(SELECT count(*) FROM imfs_select(1, 1, model => 'of_passes')) picks", false, true);
+  expect("(SELECT count(*) FROM imfs_select(1, 1, model => 'lt_model')) picks", false, false);
+}
+
 TEST_F(Notices, AServerThatDeclaresTheExtensionAndLacksItSendsItsRows) {
   db.run("DROP DATABASE IF EXISTS bare WITH (FORCE)");
   db.run("CREATE DATABASE bare TEMPLATE template0");
@@ -33,11 +57,11 @@ TEST_F(Notices, AServerThatDeclaresTheExtensionAndLacksItSendsItsRows) {
     INSERT INTO parted TABLE actions)");
   const std::string adoptions = db.value("SELECT adoptions FROM calt_train('actions', model => 'whole')");
   const auto expect_fallback = [&](const std::string& schema, const std::string& cause) {
-    EXPECT_THAT(output_of("SELECT shards IS NULL, adoptions FROM " + schema + ".calt_train('parted', model => 'm')"),
-                testing::AllOf(testing::HasSubstr("NOTICE:  reading every row of actions, since public.log could not "
-                                                  "compute its statistics: " +
-                                                  cause),
-                               testing::EndsWith("t|" + adoptions + "\n")));
+    EXPECT_THAT(
+        output_of("SELECT shards IS NULL, adoptions FROM " + schema + ".calt_train('parted', model => 'm')"),
+        testing::AllOf(testing::HasSubstr(
+                           "NOTICE:  reading every row of actions, since a shard could not pack its rows: " + cause),
+                       testing::EndsWith("t|" + adoptions + "\n")));
   };
   expect_fallback("public", "function public.calt_shard_statistics");
   db.run("CREATE SCHEMA elsewhere; ALTER EXTENSION pg_influence SET SCHEMA elsewhere");

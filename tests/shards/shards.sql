@@ -6,7 +6,7 @@ CREATE EXTENSION postgres_fdw;
 CREATE TABLE by_item (node text, item int, acted_at timestamptz) PARTITION BY HASH (item);
 CREATE TABLE by_node (LIKE by_item) PARTITION BY HASH (node);
 SELECT format($$CREATE SERVER shard%1$s FOREIGN DATA WRAPPER postgres_fdw
-                OPTIONS (host '127.0.0.1', port %2$L, dbname 'postgres', extensions 'pg_influence', batch_size '1000');
+                OPTIONS (host '127.0.0.1', port %2$L, dbname 'postgres', extensions 'pg_influence', async_capable 'true', batch_size '1000');
                 CREATE USER MAPPING FOR PUBLIC SERVER shard%1$s OPTIONS (user 'trainer', password %3$L);
                 CREATE FOREIGN TABLE by_item%1$s PARTITION OF by_item FOR VALUES WITH (MODULUS 4, REMAINDER %1$s)
                 SERVER shard%1$s OPTIONS (table_name 'by_item');
@@ -22,11 +22,24 @@ INSERT INTO by_node TABLE actions;
 
 SELECT agrees('by_item', options, 4, 'three foreign partitions and a local one' || options) FROM unnest(ARRAY[
   '', $$, method => 'caca'$$, $$, diffusion => 'ic', max_delay => '3 days'$$, ', interest_threshold => 0.25',
-  ', item_features => NULL']) options;
+  ', item_features => NULL', $$, as_of => '2026-04-01 00:00+00'$$]) options;
 SELECT is(learned($$'by_item'$$), learned($$'actions'$$), 'the model is that of a single server');
 SELECT results_eq($$SELECT skipped_rows, shard_bytes BETWEEN 1 AND (SELECT sum(length(a::text)) FROM actions a) / 2 FROM calt_train('by_item')$$,
   'VALUES (2::bigint, true)', 'shards count their skipped rows, and move less than their rows would');
-SELECT agrees('by_node', '', NULL, 'a log sharded by node takes the ordinary path');
+SELECT agrees('by_node', '', 3, 'a log sharded by node');
+SELECT is(learned($$'by_node'$$), learned($$'actions'$$), 'has the same model');
+
+-- These views give no row until all three shards have begun.
+CREATE TABLE together (LIKE by_item) PARTITION BY HASH (node);
+SELECT format($$CREATE FOREIGN TABLE together%1$s PARTITION OF together FOR VALUES WITH (MODULUS 3, REMAINDER %2$s)
+                SERVER shard%1$s OPTIONS (table_name 'together')$$, n, n - 1) FROM generate_series(1, 3) n \gexec
+SELECT CASE WHEN current_setting('server_version_num')::int < 150000 THEN skip('PostgreSQL 14 asks the shards in turn')
+  ELSE is(learned($$'together'$$), learned($$'actions'$$), 'the shards work at the same time') END;
+
+CREATE TABLE referred (LIKE by_item, referred_by text) PARTITION BY LIST (node);
+CREATE FOREIGN TABLE referred1 PARTITION OF referred DEFAULT SERVER shard1 OPTIONS (table_name 'by_item');
+ALTER FOREIGN TABLE referred1 ALTER referred_by OPTIONS (column_name 'node');
+SELECT agrees('referred', '', NULL, 'a log with referrers takes the ordinary path');
 
 CREATE DOMAIN user_name AS text COLLATE "C";
 CREATE DOMAIN post_number AS int;
@@ -66,7 +79,7 @@ CREATE POLICY some_items ON by_item USING (item < 100);
 SET ROLE analyst;
 SELECT agrees('by_item', '', NULL, 'row security holds');
 SELECT fails(format($$SELECT calt_shard_statistics(%L, node, item, acted_at) FROM by_item1$$, request), '22P03', 'request to a shard')
-FROM unnest(ARRAY['', '\x02', '\x0109', '\x010000']) request;
+FROM unnest(ARRAY['', '\x02', '\x010000000000000000', '\x02ffffffffffffffff', '\x02000000000000000000']) request;
 RESET ROLE;
 DROP TABLE learned;
 

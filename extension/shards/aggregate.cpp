@@ -1,6 +1,6 @@
 // The aggregate calt_shard_statistics. As an aggregate it gets its rows from the query that calls it, with that query's
 // privileges, and postgres_fdw runs it where the rows are.
-#include "core/evidence/protocol.h"
+#include "core/evidence/shard_rows.h"
 #include "extension/input/values.h"
 #include "extension/postgres/encoding.h"
 #include "extension/shards/bytea_query.h"
@@ -14,12 +14,8 @@ class Gathering {
  public:
   explicit Gathering(FunctionCallInfo fcinfo)
       : decoders_{decoder(fcinfo, kNode, ValueKind::kId, "node"), decoder(fcinfo, kItem, ValueKind::kId, "item"),
-                  decoder(fcinfo, kTime, ValueKind::kTime, "acted_at")} {
-    if (PG_ARGISNULL(kRequest))
-      throw Error(Fault::kNullArgument, "request cannot be NULL", "Only calt_train makes requests.");
-    const std::string_view request = pg_call([&] { return text_view(PG_GETARG_DATUM(kRequest)); });
-    request_.assign(request.begin(), request.end());
-  }
+                  decoder(fcinfo, kTime, ValueKind::kTime, "acted_at")},
+        rows_(request(fcinfo)) {}
 
   void add(FunctionCallInfo fcinfo) {
     pg_call([&] {
@@ -27,12 +23,18 @@ class Gathering {
         decoders_[column].decode(PG_GETARG_DATUM(kNode + column), PG_ARGISNULL(kNode + column), row_[column]);
       }
     });
-    rows_.actions().add(row_[0].id, row_[1].id, row_[2].number);
+    rows_.add(row_[0].id, row_[1].id, row_[2].number);
   }
 
-  Bytes answer() { return std::move(rows_).answer({request_.data(), request_.size()}); }
+  Bytes answer() { return std::move(rows_).answer(); }
 
  private:
+  static std::string_view request(FunctionCallInfo fcinfo) {
+    if (PG_ARGISNULL(kRequest))
+      throw Error(Fault::kNullArgument, "request cannot be NULL", "Only calt_train makes requests.");
+    return pg_call([&] { return text_view(PG_GETARG_DATUM(kRequest)); });
+  }
+
   static ValueDecoder decoder(FunctionCallInfo fcinfo, int argument, ValueKind kind, const char* name) {
     return {kind, pg_call([&] { return get_fn_expr_argtype(fcinfo->flinfo, argument); }),
             "column " + quote(name) + " of actions"};
@@ -40,7 +42,6 @@ class Gathering {
 
   std::array<ValueDecoder, 3> decoders_;
   std::array<Value, 3> row_;
-  Bytes request_;
   ShardRows rows_;
 };
 
