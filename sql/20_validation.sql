@@ -26,7 +26,8 @@ COMMENT ON FUNCTION calt_roc(text, text, regclass, bigint, timestamptz, interval
   IS 'the ROC curve of a model on the exposures in a log';
 
 CREATE TYPE calt_cascade AS (
-  item text, seeds bigint, predicted float8, actual bigint, sampling_error float8, trained boolean
+  item text, seeds bigint, predicted float8, actual bigint, sampling_error float8, trained boolean,
+  error float8, baseline float8
 );
 CREATE FUNCTION calt_backtest(
   actions text, item_features text DEFAULT 'item_features', model regclass DEFAULT NULL,

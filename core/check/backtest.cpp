@@ -1,5 +1,6 @@
 #include "core/check/backtest.h"
 
+#include "core/base/build_lists.h"
 #include "core/base/random.h"
 #include "core/evidence/overlaps.h"
 
@@ -22,23 +23,81 @@ Lists<NodeId> find_seeds(const Trial& trial) {
   });
 }
 
+// The exposed nodes that the background would have made act.
+struct Finders {
+  Lists<NodeId> drawn;   // by item
+  Vec<double> expected;  // by item: the mean number of them
+};
+
+Finders draw_finders(const Trial& trial, const IdDictionary& items, uint64_t random_seed) {
+  Finders finders{{Vec<uint32_t>(size_t{items.size()} + 1), {}}, Vec<double>(items.size())};
+  if (!trial.model.background.is_known()) return finders;
+  report_progress("scoring exposures");
+  // Whole numbers add up to the same on any threads.
+  constexpr double kParts = 0x1p30;
+  const ExposureScanner original(trial);
+  PerWorker<ExposureScanner> scanners;
+  PerWorker<Vec<int64_t>> all_sums;
+  const Lists<ItemId> by_node =
+      build_lists<ItemId>(trial.model.graph.node_count(), [&](NodeId node, Vec<ItemId>& found) {
+        Vec<int64_t>& sums = all_sums.local(items.size());
+        for (const Exposure& exposure : scanners.local(original).scan(node)) {
+          sums[exposure.item] += std::llround(exposure.background * kParts);
+          if (to_unit(substream(random_seed, items[exposure.item].hash(), 1, node)) < exposure.background) {
+            found.push_back(exposure.item);
+          }
+        }
+      });
+  finders.drawn = transpose(by_node, items.size());
+  all_sums.for_each([&](const Vec<int64_t>& sums) {
+    for (ItemId item = 0; item < items.size(); ++item)
+      finders.expected[item] += static_cast<double>(sums[item]) / kParts;
+  });
+  return finders;
+}
+
+// An action at the same time as its cause has no parent, so it is among the seeds already. Where times are coarse, the
+// weights must lose that part of the influence.
+Model without_tied_influence(const Trial& trial) {
+  ModelData model = trial.model;
+  const ActionLog no_actions;
+  const double share = Outlook(trial.model, no_actions, trial.catalog, trial.end).arriving_share(0, model.max_delay);
+  for (Frozen<double>* weights : {&model.base, &model.boost}) {
+    Vec<double> scaled(weights->begin(), weights->end());
+    for (double& weight : scaled) weight *= share;
+    *weights = std::move(scaled);
+  }
+  return Model(std::move(model));
+}
+
 }  // namespace
 
 void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outsiders, const Precision& precision,
               const std::function<void(const Replay&)>& visit) {
   const Lists<NodeId> seeds = find_seeds(trial);
   const Vec<uint32_t> actors = trial.log.count_actors();
+  const Finders finders = draw_finders(trial, items, precision.random_seed);
+  const double all_outsiders = std::accumulate(outsiders.begin(), outsiders.end(), 0.0);
+  const double all_seeds = all_outsiders + static_cast<double>(seeds.values.size());
+  const double all_actors = all_outsiders + static_cast<double>(trial.log.first.values.size());
   // The items share the budget, since errors that it widens average out over them.
   const double budget = precision.budget / std::max(1U, items.size());
+  const auto untied = trial.model.background.is_known() ? std::optional(without_tied_influence(trial)) : std::nullopt;
   const auto scenario_of = [&](ItemId item) {
-    return Scenario{trial.model, Message(trial.catalog.features[item].begin(), trial.catalog.features[item].end())};
+    return Scenario{untied ? *untied : trial.model,
+                    Message(trial.catalog.features[item].begin(), trial.catalog.features[item].end())};
   };
   const auto replay = [&](ItemId item) -> Replay {
+    Vec<NodeId> starters;
+    std::ranges::set_union(seeds[item], finders.drawn[item], std::back_inserter(starters));
     Estimate predicted =
-        estimate_spread(scenario_of(item), seeds[item],
+        estimate_spread(scenario_of(item), starters,
                         {precision.tolerance, substream(precision.random_seed, items[item].hash()), budget});
-    predicted.spread += outsiders[item];
-    return {item, seeds.length(item) + outsiders[item], actors[item] + outsiders[item], predicted};
+    // The finders count by their mean number, so the luck of the draw remains only in whom they bring.
+    predicted.spread += outsiders[item] + finders.expected[item] - finders.drawn.length(item);
+    Replay done{item, seeds.length(item) + outsiders[item], actors[item] + outsiders[item], predicted, std::nullopt};
+    if (all_seeds > done.seeds) done.baseline = done.seeds * (all_actors - done.actors) / (all_seeds - done.seeds);
+    return done;
   };
 
   // Threads take an item each. A few items share the threads in turn instead, since each may build a large table.

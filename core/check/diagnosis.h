@@ -1,9 +1,9 @@
-// Can a model be trusted? Each check compares the log with a copy in which one thing has been destroyed.
+// Does a log support a model of influence, and of content? The pooled learner is fitted to it, and asked what it found.
 #pragma once
 
 #include <vector>
 
-#include "core/check/train.h"
+#include "core/learn/fit.h"
 
 namespace influence {
 
@@ -17,11 +17,8 @@ struct Check {
   std::optional<double> reference{};  // what the figure is compared with
 };
 
-// Adoptions with the times shuffled within items, adoptions with the edges reversed, and the median delay.
-std::vector<Check> check_timing(const Trial& trial, uint64_t random_seed);
-
-// The AUC with the features shuffled among items, and how stable the top features are. Both refit the model on halves
-// of the items, so the log may be the one that it was trained on.
-std::vector<Check> check_content(const Trial& trial, const TrainOptions& options);
+// The checks "influence", "median_delay", "content" and "top_features". Whatever the options' method, they use the
+// pooled learner, since no other tells influence from the background.
+std::vector<Check> diagnose(const Network& network, const History& history, FitOptions options, uint64_t random_seed);
 
 }  // namespace influence

@@ -40,7 +40,7 @@ void ExposureScanner::follow(NodeId node, EdgeId edge) {
     Seen& seen = see(node, action.item);
     const Precedence precedence = rule_.precedence(source, action, seen.own_time);
     if (precedence == Precedence::kNotEarlier) continue;
-    const double weight = seen.weights(edge) * outlook_->weight_factor(source, node, action.time) *
+    const double weight = logged_weight(*outlook_, seen.weights(edge), source, node, action.time) *
                           outlook_->arriving_share(0, std::min(trial_.end - action.time, model.max_delay));
     const auto add_to = [&](double& probability) { probability = either(model.diffusion, probability, weight); };
     seen.start = std::min(seen.start, double{action.time});

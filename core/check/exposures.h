@@ -23,6 +23,11 @@ struct Trial {
   double end = latest_time(log);
 };
 
+// An edge's weight for an action of its source at this time.
+inline double logged_weight(const Outlook& outlook, double weight, NodeId source, NodeId target, double time) {
+  return std::min(1.0, weight * outlook.weight_factor(source, target, time));
+}
+
 // The chance that at least one of two neighbours succeeds. Under LT it may exceed 1.
 inline double either(Diffusion diffusion, double chance, double other) {
   return chance + (diffusion == Diffusion::kLinearThreshold ? other : other * (1 - chance));

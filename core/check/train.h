@@ -1,7 +1,6 @@
 // From a log to a model, by way of a check on the latest part of the log.
 #pragma once
 
-#include "core/check/scores.h"
 #include "core/learn/fit.h"
 
 namespace influence {

@@ -5,6 +5,7 @@
 #include "core/check/adoption_delays.h"
 #include "core/check/backtest.h"
 #include "core/check/diagnosis.h"
+#include "core/check/scores.h"
 #include "extension/input/test_log.h"
 #include "extension/input/values.h"
 #include "extension/storage/model_reader.h"
@@ -57,19 +58,16 @@ class Exam {
   Trial trial_;
 };
 
-// How the model was trained. A model that was defined is refitted by the default method, on its own interests.
-TrainOptions options_of(const Model& model, uint64_t random_seed) {
+// How the model was trained. A model that was defined is refitted on its own interests.
+FitOptions options_of(const Model& model) {
   const auto field = [&](const char* name) {
     const auto found = model.summary.find(name);
     return found == model.summary.end() ? std::string() : found->second;
   };
-  TrainOptions options{.fit = {.method = field("method") == "caca" ? Method::kCaca : Method::kPooled,
-                               .diffusion = model.diffusion,
-                               .derives_interests = field("node_features_source").empty()},
-                       .random_seed = random_seed};
+  FitOptions options{.diffusion = model.diffusion, .derives_interests = field("node_features_source").empty()};
   if (const std::string text = field("interest_threshold"); !text.empty()) {
     const double threshold = std::strtod(text.c_str(), nullptr);
-    if (threshold >= 0 && threshold <= 1) options.fit.interest_threshold = threshold;
+    if (threshold >= 0 && threshold <= 1) options.interest_threshold = threshold;
   }
   return options;
 }
@@ -112,10 +110,11 @@ INFLUENCE_FUNCTION(calt_backtest) {
   const TestLog input(call, *model);
   input.count_items(*model);
   size_t capped = 0;
-  backtest({*model, input.log, input.catalog}, input.items, input.outsiders, precision, [&](const Replay& replay) {
+  const Trial trial{.model = *model, .log = input.log, .catalog = input.catalog, .end = input.end};
+  backtest(trial, input.items, input.outsiders, precision, [&](const Replay& replay) {
     const Id item = input.items[replay.item];
     call.emit({item, replay.seeds, replay.predicted.spread, replay.actors, replay.predicted.error,
-               model->trained_items.find(item).has_value()});
+               model->trained_items.find(item).has_value(), replay.predicted.spread - replay.actors, replay.baseline});
     capped += replay.predicted.capped ? 1 : 0;
   });
   if (capped > 0) notify("the cap on the work left " + std::to_string(capped) + " sampling errors above the tolerance");
@@ -124,14 +123,12 @@ INFLUENCE_FUNCTION(calt_backtest) {
 INFLUENCE_FUNCTION(calt_diagnose) {
   constexpr std::array kVerdicts{"pass", "warn", "fail", "skipped"};
   const OpenModel model = open_model(call);
-  const TrainOptions options = options_of(*model, call.random_seed());
-  const TestLog input(call, *model, HUGE_VAL, options.fit.interest_threshold.has_value());
-  const Trial trial{*model, input.log, input.catalog};
-  for (const auto& checks : {check_timing(trial, options.random_seed), check_content(trial, options)}) {
-    for (const Check& check : checks) {
-      call.emit({check.name, check.figure, check.reference, kVerdicts[static_cast<size_t>(check.verdict)],
-                 check.explanation});
-    }
+  const FitOptions options = options_of(*model);
+  const TestLog input(call, *model, HUGE_VAL, options.interest_threshold.has_value());
+  const History history{input.log, input.catalog, input.end, model->max_delay};
+  for (const Check& check : diagnose(*model, history, options, call.random_seed())) {
+    call.emit(
+        {check.name, check.figure, check.reference, kVerdicts[static_cast<size_t>(check.verdict)], check.explanation});
   }
 }
 

@@ -1,0 +1,37 @@
+// Predictions without hindsight.
+//
+// A landmark is a moment of an exposure at which the model says, from the actions so far, whether the node will act
+// later. An exposure has one when it begins, and another whenever its active in-neighbours have doubled since the last.
+// So whether a landmark exists never depends on what came after it, and an exposure costs its neighbours about twice.
+#pragma once
+
+#include "core/check/exposures.h"
+
+namespace influence {
+
+struct Landmark {
+  NodeId node;
+  ItemId item;
+  double time;
+  uint32_t friends;  // the in-neighbours that have acted
+  bool acts_later;
+  double probability;
+};
+
+struct Forecasts {
+  Vec<Landmark> landmarks;  // by node, item and time
+  uint64_t adoptions = 0;   // the exposures whose node acted later
+  // Their expected number. The background is forecast when an exposure begins, and each neighbour counts as it acts.
+  double predicted_adoptions = 0;
+};
+
+// Of the exposures of `nodes` that began after `cut`.
+Forecasts forecast_exposures(const Trial& trial, double cut, Span<NodeId> nodes);
+
+// The chance that a landmark whose node acted later scores above one whose node did not, with ties as half. Only pairs
+// within one of up to `most_slices` slices of time count, or else having more of the log left would pass for skill.
+// `landmarks` ascend by time. Empty if there is no such pair.
+std::optional<double> concurrent_auc(Span<Landmark> landmarks, const std::function<double(const Landmark&)>& score_of,
+                                     size_t most_slices = 64);
+
+}  // namespace influence

@@ -1,0 +1,316 @@
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "core/check/backtest.h"
+#include "core/check/diagnosis.h"
+#include "core/check/holdout.h"
+#include "core/check/landmarks.h"
+#include "core/check/refit.h"
+#include "core/check/scores.h"
+#include "tests/core/tiny_logs.h"
+
+namespace influence::tests {
+namespace {
+
+TEST(Scores, EqualThoseOfEveryPairOfExposures) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    TestLog log = random_log(seed);
+    log.truth.max_delay = max_delay_of(seed);
+    const Model model(log.truth);
+    std::array<std::vector<double>, 2> by_outcome;
+    for (ItemId item = 0; item < log.item_count(); ++item) {
+      const auto weights = plain_weights(model, Message(log.features[item].begin(), log.features[item].end()));
+      for (NodeId node = 0; node < log.nodes(); ++node) {
+        const std::vector<EdgeId> edges = log.exposers(node, item, model.max_delay);
+        double sum = 0;
+        double none = 1;
+        for (const EdgeId edge : edges) sum += weights[edge], none *= 1 - weights[edge];
+        if (edges.empty()) continue;
+        by_outcome[log.parents(node, item, model.max_delay).empty() ? 0 : 1].push_back(
+            model.diffusion == Diffusion::kLinearThreshold ? sum : 1 - none);
+      }
+    }
+    const auto& [unadopted, adopted] = by_outcome;
+    double wins = 0;
+    for (const double high : adopted) {
+      for (const double low : unadopted) wins += std::abs(high - low) < 1e-13 ? 0.5 : high > low ? 1 : 0;
+    }
+    const Scores scores = score({model, log.log(), log.catalog()});
+    ASSERT_EQ(scores.adoptions, adopted.size()) << seed;
+    ASSERT_EQ(scores.exposures, adopted.size() + unadopted.size()) << seed;
+    ASSERT_NEAR(
+        scores.predicted_adoptions,
+        std::accumulate(adopted.begin(), adopted.end(), std::accumulate(unadopted.begin(), unadopted.end(), 0.0)),
+        1e-9);
+    ASSERT_NEAR(scores.auc().value_or(0), wins / std::max<double>(1, adopted.size() * unadopted.size()), 1e-12) << seed;
+  }
+}
+
+// Cascades, and besides them `finders` nodes that act on each item on their own within its minute.
+TestLog with_finders(TestLog log, int finders) {
+  Random random(7);
+  for (ItemId item = 0; item < log.item_count(); ++item) {
+    for (int left = finders; left > 0; --left) {
+      log.actions.push_back({random.below(log.nodes()), item, std::floor(6e7 * (item + random.uniform()))});
+    }
+  }
+  return log;
+}
+
+TestLog pure_noise(uint64_t seed) {
+  Random random(seed);
+  TestLog log{planted_model({1, 1, 1}), random_features(600, 3, random)};
+  for (int left = 20'000; left > 0; --left) {
+    log.actions.push_back({random.below(log.nodes()), random.below(600), std::floor(1e12 * random.uniform())});
+  }
+  return log;
+}
+
+// A log with a model that was fitted to it, and so has a background and delays.
+struct FittedLog {
+  TestLog source;
+  ActionLog log = source.log();
+  Catalog catalog = source.catalog();
+  double end = latest_time(log);
+  Diffusion diffusion = Diffusion::kIndependentCascade;
+  double max_delay = kNoMaxDelay;
+  Model model{fit(source.truth, {log, catalog, end, max_delay}, {.diffusion = diffusion})};
+
+  Trial trial() const { return {model, log, catalog}; }
+  bool adds_up() const { return diffusion == Diffusion::kLinearThreshold; }
+  double time_of(EdgeId edge, ItemId item) const { return source.first_time(model.graph.source(edge), item); }
+  auto weights_for(ItemId item) const {
+    return plain_weights(model, Message(source.features[item].begin(), source.features[item].end()));
+  }
+};
+
+template <class Visit>
+void for_each_fitted_log(const Visit& visit) {
+  for (const Diffusion diffusion : {Diffusion::kIndependentCascade, Diffusion::kLinearThreshold}) {
+    for (const double max_delay : {kNoMaxDelay, 7e5}) {
+      visit(FittedLog{.source = with_finders(simulate_log(planted_model({1, 2, 3}, 30), 50), 4),
+                      .diffusion = diffusion,
+                      .max_delay = max_delay});
+    }
+  }
+}
+
+Vec<NodeId> all_nodes_of(const Model& model) {
+  Vec<NodeId> nodes(model.nodes.size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  return nodes;
+}
+
+TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
+  for_each_fitted_log([](const FittedLog& fitted) {
+    const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    ExposureScanner scanner(fitted.trial());
+    double all_hazards = 0;
+    for (NodeId node = 0; node < fitted.source.nodes(); ++node) {
+      for (const Exposure& exposure : scanner.scan(node)) {
+        const ItemId item = exposure.item;
+        const auto weights = fitted.weights_for(item);
+        double sum = 0;
+        double none = 1;
+        for (const EdgeId edge : fitted.source.exposers(node, item, fitted.max_delay)) {
+          const double time = fitted.time_of(edge, item);
+          const double chance =
+              std::min(1.0, weights[edge] * outlook.weight_factor(fitted.model.graph.source(edge), node, time)) *
+              outlook.arriving_share(0, std::min(fitted.end - time, fitted.max_delay));
+          sum += chance, none *= 1 - chance;
+        }
+        std::set<double> times;
+        for (const EdgeId edge : fitted.source.earlier(node, item)) times.insert(fitted.time_of(edge, item));
+        const double own = fitted.source.first_time(node, item);
+        const double hazard =
+            std::max(0.0, outlook.hazard_in_hindsight(node, item, *times.begin(), own) -
+                              outlook.hazard_in_hindsight(node, item, *times.rbegin() + fitted.max_delay, own));
+        all_hazards += hazard;
+        ASSERT_NEAR(exposure.probability, 1 - (fitted.adds_up() ? std::max(0.0, 1 - sum) : none) * std::exp(-hazard),
+                    1e-9);
+      }
+    }
+    EXPECT_GT(all_hazards, 1);
+  });
+}
+
+double plain_forecast(const FittedLog& fitted, const Outlook& outlook, const Landmark& landmark) {
+  const auto weights = fitted.weights_for(landmark.item);
+  // The chances that no influence has arrived by now, and by the end.
+  std::array<double, 2> spared{1, 1};
+  for (const EdgeId edge : fitted.source.earlier(landmark.node, landmark.item)) {
+    const double time = fitted.time_of(edge, landmark.item);
+    if (time > landmark.time) continue;
+    const double weight =
+        std::min(1.0, weights[edge] * outlook.weight_factor(fitted.model.graph.source(edge), landmark.node, time));
+    for (const size_t when : {0, 1}) {
+      const double age = (when == 0 ? landmark.time : fitted.end) - time;
+      const double arrived = weight * outlook.arriving_share(0, std::min(age, fitted.max_delay));
+      spared[when] -= fitted.adds_up() ? arrived : arrived * spared[when];
+    }
+  }
+  const double still_spared = spared[0] == spared[1] ? 1 : spared[1] <= 0 ? 0 : spared[1] / spared[0];
+  return 1 - still_spared * std::exp(-outlook.hazard_ahead(landmark.node, landmark.item, landmark.time));
+}
+
+TEST(Landmarks, FollowTheirDefinition) {
+  for_each_fitted_log([](const FittedLog& fitted) {
+    const double cut = 6e7 * 20 + 3e5;
+    const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    const Forecasts forecasts = forecast_exposures(fitted.trial(), cut, all_nodes_of(fitted.model));
+    size_t next = 0;
+    uint64_t adoptions = 0;
+    for (NodeId node = 0; node < fitted.source.nodes(); ++node) {
+      for (ItemId item = 0; item < fitted.source.item_count(); ++item) {
+        std::map<double, uint32_t> acting_at;
+        for (const EdgeId edge : fitted.source.earlier(node, item)) ++acting_at[fitted.time_of(edge, item)];
+        if (acting_at.empty() || acting_at.begin()->first <= cut) continue;
+        const bool acts = fitted.source.first_time(node, item) != kNever;
+        adoptions += acts ? 1 : 0;
+        for (uint32_t friends = 0, at_last = 0; const auto& [time, count] : acting_at) {
+          friends += count;
+          if (friends < 2 * at_last) continue;
+          at_last = friends;
+          const Landmark& found = forecasts.landmarks.at(next++);
+          ASSERT_EQ(std::tuple(found.node, found.item, found.time, found.friends, found.acts_later),
+                    std::tuple(node, item, time, friends, acts));
+          ASSERT_NEAR(found.probability, plain_forecast(fitted, outlook, found), 1e-9);
+        }
+      }
+    }
+    EXPECT_GT(next, 500U);
+    EXPECT_EQ(forecasts.landmarks.size(), next);
+    EXPECT_EQ(forecasts.adoptions, adoptions);
+  });
+}
+
+TEST(Landmarks, DoNotChangeWithWhatComesLater) {
+  for_each_fitted_log([](const FittedLog& fitted) {
+    const auto landmarks_until = [&](const ActionLog& log, double time) {
+      std::vector<std::tuple<NodeId, ItemId, double, double>> kept;
+      const Trial trial{.model = fitted.model, .log = log, .catalog = fitted.catalog, .end = fitted.end};
+      for (const Landmark& found : forecast_exposures(trial, -1, all_nodes_of(fitted.model)).landmarks) {
+        if (found.time <= time) kept.emplace_back(found.node, found.item, found.time, found.probability);
+      }
+      return kept;
+    };
+    for (ItemId item = 0; item < fitted.log.item_count; item += 7) {
+      const double now = 6e7 * item + 8e5;
+      const auto with_future = landmarks_until(fitted.log, now);
+      EXPECT_FALSE(with_future.empty());
+      EXPECT_EQ(landmarks_until(excerpt(fitted.log, Vec<char>(fitted.log.item_count, 1), now), now), with_future);
+    }
+  });
+}
+
+TEST(Landmarks, AucEqualsThatOfEveryPairInASlice) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    // Each time has enough for a slice of its own.
+    Vec<Landmark> landmarks;
+    for (int time = 0; time < 6; ++time) {
+      for (uint32_t left = 20 + random.below(30); left > 0; --left) {
+        landmarks.push_back({0, 0, 1.0 * time, 1, random.below(3) == 0, random.below(9) / 8.0});
+      }
+    }
+    for (const size_t slices : {1, 64}) {
+      double wins = 0;
+      double pairs = 0;
+      for (const Landmark& high : landmarks) {
+        for (const Landmark& low : landmarks) {
+          if (!high.acts_later || low.acts_later || (slices > 1 && high.time != low.time)) continue;
+          pairs += 1;
+          wins += high.probability == low.probability ? 0.5 : high.probability > low.probability ? 1 : 0;
+        }
+      }
+      EXPECT_EQ(concurrent_auc(landmarks, &Landmark::probability, slices), wins / pairs) << seed;
+    }
+  }
+  EXPECT_FALSE(concurrent_auc({}, &Landmark::probability));
+}
+
+HoldoutScores check_latest(const TestLog& log, Method method = Method::kPooled, const HoldoutLimits& limits = {}) {
+  const ActionLog actions = log.log();
+  const TrainOptions options{.fit = {.method = method, .diffusion = log.truth.diffusion}, .holdout = 0.2};
+  return check_on_latest(log.truth, log.items(), {actions, log.catalog(), latest_time(actions)}, options, limits)
+      .value();
+}
+
+TEST(Holdout, FindsNoSkillInPureNoise) {
+  for (const Method method : {Method::kPooled, Method::kCaca}) {
+    double total = 0;
+    constexpr int kLogs = 12;
+    for (int seed = 0; seed < kLogs; ++seed) total += check_latest(pure_noise(seed), method).auc.value().model;
+    // A log has about 160 adoptions to score, so three standard errors of the mean.
+    EXPECT_NEAR(total / kLogs, 0.5, 3 * std::sqrt(1.0 / 12 / 160 / kLogs));
+  }
+}
+
+TEST(Holdout, BeatsTheSimpleRulesWhereThereIsInfluence) {
+  const HoldoutScores scores = check_latest(with_finders(simulate_log(with_three_strong_features(), 3000), 2));
+  ASSERT_TRUE(scores.auc);
+  EXPECT_GT(scores.auc->model, scores.auc->baseline + 0.03);
+  EXPECT_GT(scores.auc->model, scores.auc->content_blind + 0.03);
+  EXPECT_NEAR(scores.predicted_adoptions / static_cast<double>(scores.adoptions), 1, 0.15);
+}
+
+TEST(Holdout, SamplesABigLogAlikeOnAnyThreads) {
+  const TestLog log = with_finders(simulate_log(with_three_strong_features(), 3000), 2);
+  const HoldoutScores whole = check_latest(log);
+  const HoldoutLimits limits{.actions = log.actions.size() / 2,
+                             .late_pairs = 0.3 * static_cast<double>(log.actions.size())};
+  const HoldoutScores sampled = check_latest(log, Method::kPooled, limits);
+  EXPECT_NEAR(static_cast<double>(sampled.items) / static_cast<double>(whole.items), 0.5, 0.1);
+  EXPECT_NEAR(static_cast<double>(sampled.adoptions) / static_cast<double>(whole.adoptions), 0.25, 0.1);
+  EXPECT_NEAR(sampled.auc.value().model, whole.auc.value().model, 0.05);
+  host.threads = 3;
+  const HoldoutScores threaded = check_latest(log, Method::kPooled, limits);
+  host.threads = 1;
+  EXPECT_EQ(threaded.auc.value().model, sampled.auc.value().model);
+  EXPECT_EQ(threaded.predicted_adoptions, sampled.predicted_adoptions);
+}
+
+TEST(Backtest, CountsWhatTheBackgroundBringsToExposedNodes) {
+  const FittedLog fitted{with_finders(simulate_log(planted_model({0, 0, 0}), 600), 20)};
+  double predicted = 0;
+  double actual = 0;
+  backtest(fitted.trial(), fitted.source.items(), Vec<uint32_t>(600), {.tolerance = 0.1}, [&](const Replay& replay) {
+    predicted += replay.predicted.spread - replay.seeds;
+    actual += replay.actors - replay.seeds;
+  });
+  EXPECT_NEAR(predicted / actual, 1, 0.15);
+}
+
+std::map<std::string, Verdict> verdicts_on(const TestLog& log) {
+  const ActionLog actions = log.log();
+  std::map<std::string, Verdict> verdicts;
+  for (const Check& check :
+       diagnose(log.truth, {actions, log.catalog(), latest_time(actions)}, {.diffusion = log.truth.diffusion}, 0)) {
+    verdicts[check.name] = check.verdict;
+  }
+  return verdicts;
+}
+
+TEST(Diagnosis, PassesPlantedInfluence) {
+  const auto verdicts = verdicts_on(simulate_log(with_three_strong_features(), 3000));
+  EXPECT_EQ(verdicts.size(), 4U);
+  for (const auto& [name, verdict] : verdicts) EXPECT_EQ(verdict, Verdict::kPass) << name;
+}
+
+TEST(Diagnosis, FailsFeaturesThatDoNothing) {
+  const auto verdicts = verdicts_on(simulate_log(planted_model(std::vector<double>(30, 0)), 2000));
+  EXPECT_EQ(verdicts.at("influence"), Verdict::kPass);
+  EXPECT_EQ(verdicts.at("content"), Verdict::kFail);
+}
+
+TEST(Diagnosis, FailsPureNoise) { EXPECT_EQ(verdicts_on(pure_noise(0)).at("influence"), Verdict::kFail); }
+
+TEST(Diagnosis, DoesNotPassEdgesThatPointTheWrongWay) {
+  TestLog log = simulate_log(with_three_strong_features(), 600);
+  log.truth.graph.sources = transpose(log.truth.graph.sources, log.nodes());
+  EXPECT_NE(verdicts_on(log).at("influence"), Verdict::kPass);
+}
+
+}  // namespace
+}  // namespace influence::tests
