@@ -21,8 +21,18 @@ bool says(const Model& model, const char* key) {
 
 double figure_of(const Model& model, const char* key) { return std::strtod(model.summary.at(key).c_str(), nullptr); }
 
-Check check_influence(const std::optional<Model>& model) {
-  if (!model) return {"influence", Verdict::kFail, "The log has no adoption along any edge."};
+double span_of(const History& history) {
+  return history.end -
+         std::ranges::min(history.log.first.values, {}, [](const Action& action) { return action.time; }).time;
+}
+
+bool is_slow(const Model& model, const History& history) {
+  return model.delays.quantile(0.5) > kSlowDelay * span_of(history);
+}
+
+Check check_influence(const std::optional<Model>& model, const History& history) {
+  if (!model)
+    return {"influence", Verdict::kFail, "The log has no adoption along any edge, or no edge can be inferred."};
   const auto row = [&](Verdict verdict, const char* why) {
     return Check{"influence", verdict, why, figure_of(*model, "influenced_share"), kDoubtfulShare};
   };
@@ -34,16 +44,17 @@ Check check_influence(const std::optional<Model>& model) {
   if (figure_of(*model, "influenced_low") <= kDoubtfulShare) {
     return row(Verdict::kWarn, "Influence explains so few actions that it may only show that friends are alike.");
   }
+  if (is_slow(*model, history))
+    return row(Verdict::kWarn, "What looks like influence is so slow that it may be coincidence.");
   return row(Verdict::kPass, "People act after their neighbours more often than the background explains.");
 }
 
 Check check_delay(const Model& model, const History& history) {
   constexpr double kMicrosecondsPerSecond = 1e6;
-  const Action first = std::ranges::min(history.log.first.values, {}, [](const Action& action) { return action.time; });
   const double median = model.delays.quantile(0.5) / kMicrosecondsPerSecond;
-  const double span = (history.end - first.time) / kMicrosecondsPerSecond;
+  const double span = span_of(history) / kMicrosecondsPerSecond;
   const auto row = [&](Verdict verdict, const char* why) { return Check{"median_delay", verdict, why, median, span}; };
-  if (median <= kSlowDelay * span)
+  if (!is_slow(model, history))
     return row(Verdict::kPass, "Influence arrives soon, given the time that the log spans.");
   return row(Verdict::kWarn,
              "Half of the influence takes over a tenth of the time that the log spans, so much of it may be "
@@ -58,8 +69,8 @@ Check check_content(const Model& model, const Catalog& catalog) {
           "Features change influence by no more than chance would: do not act on advice about content."};
 }
 
-// The ascending `count` features that add the most weight to the graph, among those that add any.
-Vec<FeatureId> top_features(const Model& model, size_t count) {
+// The `count` features that add the most weight to the graph, with their shares of what they add together.
+std::map<FeatureId, double> top_features(const Model& model, size_t count) {
   Vec<double> gain(model.features.size());
   for (NodeId node = 0; node < model.graph.node_count() && !model.boost.empty(); ++node) {
     checkpoint();
@@ -77,8 +88,11 @@ Vec<FeatureId> top_features(const Model& model, size_t count) {
     return std::pair(gain[left], right) > std::pair(gain[right], left);
   });
   top.resize(std::min(count, top.size()));
-  std::ranges::sort(top);
-  return top;
+  double total = 0;
+  for (const FeatureId feature : top) total += gain[feature];
+  std::map<FeatureId, double> shares;
+  for (const FeatureId feature : top) shares[feature] = gain[feature] / total;
+  return shares;
 }
 
 Check check_stability(const Network& network, const History& history, const FitOptions& options, uint64_t random_seed) {
@@ -89,11 +103,13 @@ Check check_stability(const Network& network, const History& history, const FitO
     for (ItemId item = 0; item < is_in_half.size(); ++item)
       is_in_half[item] = substream(random_seed, item) % 2 == half ? 1 : 0;
     const auto model = refit(network, history, excerpt(history.log, is_in_half), history.end, options);
-    return model ? top_features(*model, count) : Vec<FeatureId>();
+    return model ? top_features(*model, count) : std::map<FeatureId, double>();
   };
-  Vec<FeatureId> both;
-  std::ranges::set_intersection(top_of_half(0), top_of_half(1), std::back_inserter(both));
-  const double shared = static_cast<double>(both.size()) / static_cast<double>(count);
+  // By weight, since the last places go to chance where only a few features matter.
+  const auto one = top_of_half(0);
+  const auto other = top_of_half(1);
+  double shared = 0;
+  for (const auto& [feature, share] : one) shared += other.contains(feature) ? (share + other.at(feature)) / 2 : 0;
   const double chance = static_cast<double>(count) / network.features.size();
   const double agreement = (shared - chance) / (1 - chance);
   const auto row = [&](Verdict verdict, const char* why) {
@@ -113,7 +129,7 @@ Check check_stability(const Network& network, const History& history, const FitO
 std::vector<Check> diagnose(const Network& network, const History& history, FitOptions options, uint64_t random_seed) {
   options.method = Method::kPooled;
   std::optional<Model> model = refit(network, history, history.log, history.end, options);
-  std::vector<Check> checks{check_influence(model)};
+  std::vector<Check> checks{check_influence(model, history)};
   if (!model || checks.back().verdict == Verdict::kFail) {
     for (const char* name : {"median_delay", "content", "top_features"}) {
       checks.push_back({name, Verdict::kSkipped, "The log shows no influence."});

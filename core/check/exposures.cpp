@@ -4,17 +4,6 @@
 
 namespace influence {
 
-double latest_time(const ActionLog& log) {
-  double latest = -kNever;
-  for (const auto* actions : {&log.first.values, &log.repeats.values}) {
-    for (const Action& action : *actions) {
-      checkpoint();
-      latest = std::max(latest, double{action.time});
-    }
-  }
-  return latest;
-}
-
 ExposureScanner::ExposureScanner(const Trial& trial)
     : trial_(trial),
       weights_(trial.model.derived<Weights>()),

@@ -6,12 +6,10 @@
 
 #include "core/check/outlook.h"
 #include "core/evidence/exposure_rule.h"
+#include "core/evidence/times.h"
 #include "core/model/weights.h"
 
 namespace influence {
-
-// The time of the latest action, or -kNever.
-double latest_time(const ActionLog& log);
 
 // A model, and a log in its node and feature numbers. Nodes beyond the model's have no edges.
 struct Trial {
@@ -20,7 +18,7 @@ struct Trial {
   const Catalog& catalog;
   // An exposure that began after this time has no outcome yet, and is left out.
   double latest_start = std::numeric_limits<double>::infinity();
-  double end = latest_time(log);
+  double end = find_end(log, kNever);
 };
 
 // An edge's weight for an action of its source at this time.

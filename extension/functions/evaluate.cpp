@@ -6,8 +6,8 @@
 #include "core/check/backtest.h"
 #include "core/check/diagnosis.h"
 #include "core/check/scores.h"
+#include "extension/input/log_sources.h"
 #include "extension/input/test_log.h"
-#include "extension/input/values.h"
 #include "extension/storage/model_reader.h"
 
 namespace influence::pg {
@@ -17,16 +17,11 @@ namespace {
 constexpr double kSettledShare = 0.9;
 
 double read_as_of(const Call& call) {
-  if (call.is_null("as_of")) {
-    if (call.is_null("settle_time")) return HUGE_VAL;
+  if (call.is_null("as_of") && !call.is_null("settle_time")) {
     throw Error(Fault::kInvalidArgument, "settle_time has no effect without as_of",
                 "Pass as_of => now(), for example.");
   }
-  Value value;
-  const ValueDecoder decoder(ValueKind::kTime, TIMESTAMPTZOID, "as_of");
-  const Datum datum = call.datum("as_of");
-  pg_call([&] { decoder.decode(datum, false, value); });
-  return value.number.value_or(HUGE_VAL);
+  return read_end_of_log(call);
 }
 
 // The model and the exposures that the arguments describe.
@@ -64,7 +59,9 @@ FitOptions options_of(const Model& model) {
     const auto found = model.summary.find(name);
     return found == model.summary.end() ? std::string() : found->second;
   };
-  FitOptions options{.diffusion = model.diffusion, .derives_interests = field("node_features_source").empty()};
+  FitOptions options{.diffusion = model.diffusion,
+                     .derives_interests = field("node_features_source").empty(),
+                     .infers_edges = !field("actions_source").empty() && field("edges_source").empty()};
   if (const std::string text = field("interest_threshold"); !text.empty()) {
     const double threshold = std::strtod(text.c_str(), nullptr);
     if (threshold >= 0 && threshold <= 1) options.interest_threshold = threshold;
@@ -123,9 +120,11 @@ INFLUENCE_FUNCTION(calt_backtest) {
 INFLUENCE_FUNCTION(calt_diagnose) {
   constexpr std::array kVerdicts{"pass", "warn", "fail", "skipped"};
   const OpenModel model = open_model(call);
-  const FitOptions options = options_of(*model);
+  FitOptions options = options_of(*model);
   const TestLog input(call, *model, HUGE_VAL, options.interest_threshold.has_value());
-  const History history{input.log, input.catalog, input.end, model->max_delay};
+  // Inferred edges were chosen for following a log, so they would show influence in it. They are inferred again.
+  options.infers_edges = options.infers_edges && input.referrals.empty();
+  const History history{input.log, input.catalog, input.end, model->max_delay, {}, input.referrals};
   for (const Check& check : diagnose(*model, history, options, call.random_seed())) {
     call.emit(
         {check.name, check.figure, check.reference, kVerdicts[static_cast<size_t>(check.verdict)], check.explanation});

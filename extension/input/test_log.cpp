@@ -33,7 +33,7 @@ void check_features(const Model& model, const IdCollector& features, const Catal
 }  // namespace
 
 TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_shares) {
-  const ActionSource actions(call);
+  const ActionSource actions(call, true);
   const auto item_features = model.features.size() == 0 ? std::nullopt : ItemFeatureSource::open(call, with_shares);
   IdCollector item_ids;
   // The model's ids keep their numbers, and any others come after them.
@@ -51,9 +51,16 @@ TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_s
   catalog = std::move(catalog_rows).build(sorted.final_number, identity(model.features.size()));
   check_features(model, feature_ids, catalog);
   const size_t rows = action_rows.rows();
-  log = std::move(action_rows).build({identity(node_ids.size()), node_ids.size(), sorted.final_number});
+  const Vec<NodeId> same_nodes = identity(node_ids.size());
+  const Numbering numbering{same_nodes, node_ids.size(), sorted.final_number};
+  const Vec<ReferredAction> referred = action_rows.take_referred(numbering);
+  log = std::move(action_rows).build(numbering);
   skipped_rows = rows - log.size();
-  end = as_of == kNever ? latest_time(log) : as_of;
+  referrals = settle_referrals(referred, log);
+  std::erase_if(referrals, [&](const Referral& referral) {
+    return std::max(referral.node, referral.referrer) >= model.nodes.size();
+  });
+  end = as_of == kNever ? find_end(log, kNever) : as_of;
 
   outsiders.resize(items.size());
   for (size_t entry = log.first.offsets[model.nodes.size()]; entry < log.first.values.size(); ++entry) {

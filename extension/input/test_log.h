@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/check/exposures.h"
+#include "core/evidence/history.h"
 #include "extension/postgres/call.h"
 
 namespace influence::pg {
@@ -22,6 +23,7 @@ struct TestLog {
   IdDictionary items;
   ActionLog log;
   Catalog catalog;
+  Vec<Referral> referrals;  // between nodes that the model knows
   Vec<uint32_t> outsiders;  // by item: its actors that the model does not know, who are not in `log`
   double end = 0;           // `as_of`, or else the time of the latest action
   size_t skipped_rows = 0;

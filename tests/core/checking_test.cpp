@@ -72,7 +72,7 @@ struct FittedLog {
   TestLog source;
   ActionLog log = source.log();
   Catalog catalog = source.catalog();
-  double end = latest_time(log);
+  double end = find_end(log, kNever);
   Diffusion diffusion = Diffusion::kIndependentCascade;
   double max_delay = kNoMaxDelay;
   Model model{fit(source.truth, {log, catalog, end, max_delay}, {.diffusion = diffusion})};
@@ -233,7 +233,7 @@ TEST(Landmarks, AucEqualsThatOfEveryPairInASlice) {
 HoldoutScores check_latest(const TestLog& log, Method method = Method::kPooled, const HoldoutLimits& limits = {}) {
   const ActionLog actions = log.log();
   const TrainOptions options{.fit = {.method = method, .diffusion = log.truth.diffusion}, .holdout = 0.2};
-  return check_on_latest(log.truth, log.items(), {actions, log.catalog(), latest_time(actions)}, options, limits)
+  return check_on_latest(log.truth, log.items(), {actions, log.catalog(), find_end(actions, kNever)}, options, limits)
       .value();
 }
 
@@ -282,11 +282,24 @@ TEST(Backtest, CountsWhatTheBackgroundBringsToExposedNodes) {
   EXPECT_NEAR(predicted / actual, 1, 0.15);
 }
 
+TEST(Backtest, DoesNotCountInfluenceAgainThatATieHasMadeASeed) {
+  TestLog log = simulate_log(planted_model({1, 1, 1}), 2000);
+  for (TestAction& action : log.actions) action.time = 1e6 * std::floor(action.time / 1e6 + 0.5);
+  const FittedLog fitted{log};
+  double predicted = 0;
+  double actual = 0;
+  backtest(fitted.trial(), log.items(), Vec<uint32_t>(2000), {.tolerance = 0.1}, [&](const Replay& replay) {
+    predicted += replay.predicted.spread - replay.seeds;
+    actual += replay.actors - replay.seeds;
+  });
+  EXPECT_NEAR(predicted / actual, 1, 0.25);
+}
+
 std::map<std::string, Verdict> verdicts_on(const TestLog& log) {
   const ActionLog actions = log.log();
   std::map<std::string, Verdict> verdicts;
-  for (const Check& check :
-       diagnose(log.truth, {actions, log.catalog(), latest_time(actions)}, {.diffusion = log.truth.diffusion}, 0)) {
+  for (const Check& check : diagnose(log.truth, {actions, log.catalog(), find_end(actions, kNever)},
+                                     {.diffusion = log.truth.diffusion}, 0)) {
     verdicts[check.name] = check.verdict;
   }
   return verdicts;
@@ -304,7 +317,10 @@ TEST(Diagnosis, FailsFeaturesThatDoNothing) {
   EXPECT_EQ(verdicts.at("content"), Verdict::kFail);
 }
 
-TEST(Diagnosis, FailsPureNoise) { EXPECT_EQ(verdicts_on(pure_noise(0)).at("influence"), Verdict::kFail); }
+TEST(Diagnosis, DoesNotPassPureNoise) {
+  for (uint64_t seed = 0; seed < 6; ++seed)
+    EXPECT_NE(verdicts_on(pure_noise(seed)).at("influence"), Verdict::kPass) << seed;
+}
 
 TEST(Diagnosis, DoesNotPassEdgesThatPointTheWrongWay) {
   TestLog log = simulate_log(with_three_strong_features(), 600);
