@@ -63,6 +63,9 @@ SELECT is(invited(invitations), expected, description) FROM (VALUES
 ) cases (invitations, expected, description);
 SELECT is(invited('(1, 2, 10), (2, 3, 20)', $$SELECT * FROM (VALUES (1, 2, 15), (1, 4, 0), (2, 3, 99), (4, 3, 99)) v (source, target, linked_at)$$),
   '1>2 1>4 2>3; 3 actions, 2 influenced, 0 skipped', 'referrals join the given edges, whenever those were linked');
+SELECT is(regexp_replace(invited((SELECT string_agg(format('(%s, %s, 10)', i, i + 1), ', ') FROM generate_series(1, 40) i),
+                                 'SELECT i + 1 AS source, i AS target FROM generate_series(1, 40) i'), '.*; ', ''),
+  '41 actions, 40 influenced, 0 skipped', 'a tied referral outranks the edge that runs against it');
 
 -- edges => NULL. Each of the nodes up to 100 passes a third of its items on to one follower, among as much noise.
 CREATE TABLE chain AS SELECT i AS source, i + 100 AS target FROM generate_series(1, 100) i;
