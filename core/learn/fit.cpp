@@ -48,6 +48,16 @@ ModelData fit_weights(Network network, const History& history, const FitOptions&
   return model;
 }
 
+// Edges that were picked from a log look like influence on about 1% of its actions, even if it is pure noise.
+void discount_inferred_edges(Summary& summary) {
+  constexpr double kShareByChance = 0.02;
+  const auto low = summary.find("influenced_low");
+  if (low == summary.end() || std::strtod(low->second.c_str(), nullptr) > kShareByChance) return;
+  for (const char* name : {"detects_influence", "detects_content"}) {
+    if (summary.contains(name)) summary[name] = std::string("f");
+  }
+}
+
 void require_adoptions(const ModelData& model, const History& history) {
   const auto is_positive = [&](const char* name) {
     return model.summary.contains(name) && model.summary.at(name) != "0";
@@ -93,6 +103,7 @@ ModelData fit(Network network, const History& history, const FitOptions& options
   }
   ModelData model = fit_weights(std::move(network), current, options);
   require_adoptions(model, current);
+  if (options.infers_edges) discount_inferred_edges(model.summary);
   return model;
 }
 

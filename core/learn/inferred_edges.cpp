@@ -11,16 +11,16 @@ namespace influence {
 namespace {
 
 constexpr uint32_t kLeastItems = 2;
-// Chance gives each node less than one edge, and at most this share of the pairs one.
-constexpr double kLargestChance = 0.01;
+// A stricter level loses most true edges. Those that chance lets in are mostly marginal, and so get little weight.
+constexpr double kLevel = 0.01;
 
-// Whether a Poisson count with this mean reaches `count` with a probability below `level`. The tail is bounded by a
+// Whether a Poisson count with this mean reaches `count` with a probability below the level. The tail is bounded by a
 // geometric series.
-bool exceeds_chance(uint32_t count, double mean, double level) {
+bool exceeds_chance(uint32_t count, double mean) {
   if (count < kLeastItems || count <= mean) return false;
   double log_chance = -mean;
   for (uint32_t step = 1; step <= count; ++step) log_chance += std::log(mean / step);
-  return std::exp(log_chance) / (1 - mean / (count + 1)) < level;
+  return std::exp(log_chance) / (1 - mean / (count + 1)) < kLevel;
 }
 
 // For each action, those just before it on its item.
@@ -71,13 +71,10 @@ InferredEdges infer_edges(const ActionLog& log, double max_delay) {
   report_progress("inferring the edges");
   const RecentActors recent(log, max_delay);
   Vec<uint64_t> times_seen(log.node_count());
-  double actors = 0;
   for (NodeId target = 0; target < log.node_count(); ++target) {
     recent.for_each_before(target, [&](NodeId source) { ++times_seen[source]; });
-    actors += log.first.length(target) > 0 ? 1 : 0;
   }
   const uint64_t all_seen = std::reduce(times_seen.begin(), times_seen.end());
-  const double level = std::min(kLargestChance, 1 / actors);
 
   PerWorker<Vec<uint32_t>> all_counts;
   PerWorker<Vec<NodeId>> all_sources;
@@ -96,8 +93,8 @@ InferredEdges infer_edges(const ActionLog& log, double max_delay) {
       // A node never sees itself.
       const double mean =
           looks * static_cast<double>(times_seen[source]) / static_cast<double>(all_seen - times_seen[target]);
-      if (exceeds_chance(counts[source], mean, level)) {
-        list.push_back({source, !exceeds_chance(counts[source] - 1, mean, level)});
+      if (exceeds_chance(counts[source], mean)) {
+        list.push_back({source, !exceeds_chance(counts[source] - 1, mean)});
       }
     }
     recent.for_each_before(target, [&](NodeId source) { counts[source] = 0; });

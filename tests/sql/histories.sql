@@ -49,23 +49,23 @@ DECLARE
                                      edges, NULL, model => 'invited', replace => true);
 BEGIN
   RETURN format('%s; %s actions, %s influenced, %s skipped', pairs('invited'), summary.actions,
-                round(summary.influenced_share * summary.actions), summary.skipped_rows);
+                round(summary.influenced_share::numeric, 2), summary.skipped_rows);
 END
 $$ LANGUAGE plpgsql;
 SELECT is(invited(invitations), expected, description) FROM (VALUES
-  ('(1, 2, 10), (1, 3, 20), (3, 4, 30)', '1>2 1>3 3>4; 4 actions, 3 influenced, 0 skipped', 'a table of invitations'),
-  ('(NULL, 1, 0), (1, 2, 10), (1, 2, 10)', '1>2; 2 actions, 1 influenced, 1 skipped', 'a referrer with a row of its own'),
-  ('(1, 1, 0), (1, 2, 10)', '1>2; 2 actions, 1 influenced, 0 skipped', 'a node does not refer itself'),
-  ('(1, 2, 10), (2, 3, 10), (3, 4, 10)', '1>2 2>3 3>4; 4 actions, 3 influenced, 0 skipped', 'a chain within one tick'),
-  ('(1, 2, 10), (2, 1, 20)', '1>2; 3 actions, 1 influenced, 0 skipped', 'a cycle starts with its earliest referrer'),
-  ('(1, 2, 10), (2, 3, 10), (3, 1, 10)', '1>2 2>3 3>1; 3 actions, 2 influenced, 0 skipped', 'a tied cycle loses one referral'),
-  ('(NULL, 3, 0), (3, 2, 10), (NULL, 1, 0), (1, 2, 20)', '3>2; 4 actions, 1 influenced, 0 skipped', 'only a first action has a parent')
+  ('(1, 2, 10), (1, 3, 20), (3, 4, 30)', '1>2 1>3 3>4; 4 actions, 0.75 influenced, 0 skipped', 'a table of invitations'),
+  ('(NULL, 1, 0), (1, 2, 10), (1, 2, 10)', '1>2; 2 actions, 0.50 influenced, 1 skipped', 'a referrer with a row of its own'),
+  ('(1, 1, 0), (1, 2, 10)', '1>2; 2 actions, 0.50 influenced, 0 skipped', 'a node does not refer itself'),
+  ('(1, 2, 10), (2, 3, 10), (3, 4, 10)', '1>2 2>3 3>4; 4 actions, 0.75 influenced, 0 skipped', 'a chain within one tick'),
+  ('(1, 2, 10), (2, 1, 20)', '1>2; 3 actions, 0.50 influenced, 0 skipped', 'a cycle starts with its earliest referrer'),
+  ('(1, 2, 10), (2, 3, 10), (3, 1, 10)', '1>2 2>3 3>1; 3 actions, 0.67 influenced, 0 skipped', 'a tied cycle loses one referral'),
+  ('(NULL, 3, 0), (3, 2, 10), (NULL, 1, 0), (1, 2, 20)', '3>2; 4 actions, 0.33 influenced, 0 skipped', 'only a first action has a parent')
 ) cases (invitations, expected, description);
 SELECT is(invited('(1, 2, 10), (2, 3, 20)', $$SELECT * FROM (VALUES (1, 2, 15), (1, 4, 0), (2, 3, 99), (4, 3, 99)) v (source, target, linked_at)$$),
-  '1>2 1>4 2>3; 3 actions, 2 influenced, 0 skipped', 'referrals join the given edges, whenever those were linked');
+  '1>2 1>4 2>3; 3 actions, 0.67 influenced, 0 skipped', 'referrals join the given edges, whenever those were linked');
 SELECT is(regexp_replace(invited((SELECT string_agg(format('(%s, %s, 10)', i, i + 1), ', ') FROM generate_series(1, 40) i),
                                  'SELECT i + 1 AS source, i AS target FROM generate_series(1, 40) i'), '.*; ', ''),
-  '41 actions, 40 influenced, 0 skipped', 'a tied referral outranks the edge that runs against it');
+  '41 actions, 0.98 influenced, 0 skipped', 'a tied referral outranks the edge that runs against it');
 
 -- edges => NULL. Each of the nodes up to 100 passes a third of its items on to one follower, among as much noise.
 CREATE TABLE chain AS SELECT i AS source, i + 100 AS target FROM generate_series(1, 100) i;
