@@ -8,6 +8,12 @@
 namespace influence {
 namespace {
 
+template <class T, class Key>
+void keep_first_of_each(Vec<T>& sorted, const Key& key) {
+  const auto is_same = [&](const T& left, const T& right) { return key(left) == key(right); };
+  sorted.erase(std::unique(sorted.begin(), sorted.end(), is_same), sorted.end());
+}
+
 // `rows` has the earliest referral by each referrer on each item.
 void add_implied_actions(Span<ReferredAction> rows, ActionLog& log) {
   // A shorter step would make a log of dates look like one of exact times.
@@ -34,7 +40,7 @@ Vec<ReferredAction> find_premature(Span<ReferredAction> rows, const ActionLog& l
   sort_cancellably(premature, [&](const ReferredAction& left, const ReferredAction& right) {
     return std::pair(key(left), left.time) < std::pair(key(right), right.time);
   });
-  premature.erase(std::ranges::unique(premature, {}, key).begin(), premature.end());
+  keep_first_of_each(premature, key);
   return premature;
 }
 
@@ -51,7 +57,7 @@ Vec<Referral> settle_referrals(Span<ReferredAction> rows, ActionLog& log) {
   }
   sort_cancellably(referrals);
   const auto action = [](const Referral& referral) { return std::pair(referral.node, referral.item); };
-  referrals.erase(std::ranges::unique(referrals, {}, action).begin(), referrals.end());
+  keep_first_of_each(referrals, action);
   return referrals;
 }
 

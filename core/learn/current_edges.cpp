@@ -29,8 +29,8 @@ CurrentEdges find_current_edges(const Graph& given, const History& history) {
                                                  : -kNever);
     }
     sort_cancellably(links);
-    links.erase(std::ranges::unique(links, {}, &std::pair<NodeId, double>::first).begin(), links.end());
     for (const auto& [source, time] : links) {
+      if (sources.values.size() > sources.offsets.back() && sources.values.back() == source) continue;
       sources.values.push_back(source);
       if (has_times) linked_at.push_back(time);
     }

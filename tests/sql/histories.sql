@@ -95,4 +95,12 @@ SELECT ok(tied_actions = 0 AND influenced_low < influenced_share AND influenced_
           AND median_delay BETWEEN '45 minutes' AND '75 minutes', 'exact times show the delay')
 FROM calt_train('passes', 'chain', NULL, model => 'by_second');
 
+DROP TABLE edges, actions, item_features CASCADE;
+\ir ../../sql/examples/demo.sql
+SELECT near(by_day.influenced_share, exact.influenced_share, 0.05, 'dates show the influence in the demo')
+FROM calt_train('actions', model => 'exact', holdout => 0) exact,
+     calt_train('SELECT node, item, (acted_at AT TIME ZONE ''UTC'')::date AS acted_at FROM actions', model => 'dated_demo', holdout => 0) by_day;
+SELECT near((SELECT avg(weight) FROM calt_edges(model => 'dated_demo')) / avg(weight), 1, 0.1, 'and its weights')
+FROM calt_edges(model => 'exact');
+
 \ir support/end.psql
