@@ -81,7 +81,8 @@ std::map<FeatureId, double> top_features(const Model& model, size_t count) {
   const double base = std::accumulate(model.base.begin(), model.base.end(), 0.0);
   Vec<FeatureId> top;
   for (FeatureId feature = 0; feature < gain.size(); ++feature) {
-    gain[feature] = Appeal(model).with(feature).value() * (base + gain[feature]) - base;
+    const Appeal appeal = Appeal(model).with(feature);
+    gain[feature] = appeal.value() * (base + gain[feature] * appeal.dilution()) - base;
     if (gain[feature] > 0) top.push_back(feature);
   }
   sort_cancellably(top, [&](FeatureId left, FeatureId right) {

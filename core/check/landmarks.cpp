@@ -83,7 +83,7 @@ class Forecaster {
   void add_exposure(NodeId node, std::span<Sighting> earlier, double own_time, Forecasts& forecasts) const {
     const ItemId item = earlier.front().item;
     const Span<FeatureId> features = trial_.catalog.features[item];
-    const Weights::Into into = weights_.into(node, matcher_.match(features), Appeal(model_, features).value());
+    const Weights::Into into = weights_.into(node, matcher_.match(features), Appeal(model_, features));
     double influence = 0;
     for (Sighting& sighting : earlier) {
       checkpoint();

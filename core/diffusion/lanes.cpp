@@ -13,7 +13,9 @@ LaneSetup::LaneSetup(const Scenario& scenario, Span<Launch> launches)
     const unsigned end = lane + 1 == launches.size() ? 1U << kMostLanes : 2U << lane;
     for (const FeatureId feature : message) lanes_with_[feature] |= end - (1U << lane);
     has_features_ |= !message.empty();
-    std::fill(appeals_.begin() + static_cast<ptrdiff_t>(lane), appeals_.end(), Appeal(scenario.model, message).value());
+    const Appeal appeal(scenario.model, message);
+    std::ranges::fill(std::span(appeals_).subspan(lane), appeal.value());
+    std::ranges::fill(std::span(dilutions_).subspan(lane), appeal.dilution());
     if (lane + 1 < launches.size() && std::ranges::equal(launches[lane + 1].seeds, nodes)) continue;
     for (const NodeId node : nodes) seeds.push_back({node, static_cast<LaneMask>(end - (1U << first_alike))});
     first_alike = lane + 1;

@@ -63,6 +63,7 @@ class LaneSetup {
         }
       }
     }
+    for (size_t lane = 0; lane < Lanes; ++lane) matches[lane] *= dilutions_[lane];
     return matches;
   }
 
@@ -71,7 +72,7 @@ class LaneSetup {
   Vec<LaneMask> lanes_with_;  // by feature
   bool has_features_ = false;
   Vec<Seed> seeds_;  // ascending
-  LaneValues<kMostLanes> appeals_{};
+  LaneValues<kMostLanes> appeals_{}, dilutions_{};
 };
 
 // The weights of the edges that a sample meets, in each lane.

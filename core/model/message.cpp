@@ -31,8 +31,8 @@ double most_of(const Model& model, Span<FeatureId> interests, const Vec<uint8_t>
 
 }  // namespace
 
-Range Neighbourhood::appeal(const Model& model) const {
-  if (model.effect.empty()) return {1, 1};
+std::pair<Appeal, Appeal> Neighbourhood::appeals(const Model& model) const {
+  if (model.effect.empty()) return {Appeal(model), Appeal(model)};
   const auto furthest = [&](double direction) {
     const auto strongest = [&](Span<FeatureId> features, size_t count, double sign) {
       Message helpful;
@@ -47,16 +47,17 @@ Range Neighbourhood::appeal(const Model& model) const {
     Appeal appeal(model, message);
     for (const FeatureId feature : strongest(candidates, added, direction)) appeal = appeal.with(feature);
     for (const FeatureId feature : strongest(message, dropped, -direction)) appeal = appeal.without(feature);
-    return appeal.value();
+    return appeal;
   };
   return {furthest(-1), furthest(1)};
 }
 
-MessageRange::MessageRange(const Model& model, Span<Message> messages) : appeal_{kNever, 0} {
+MessageRange::MessageRange(const Model& model, Span<Message> messages) : appeal_{kNever, 0}, dilution_{kNever, 0} {
   Vec<uint32_t> holders(model.features.size());
   for (const Message& message : messages) {
-    const double appeal = Appeal(model, message).value();
-    appeal_ = {std::min(appeal_.low, appeal), std::max(appeal_.high, appeal)};
+    const Appeal appeal(model, message);
+    appeal_ = {std::min(appeal_.low, appeal.value()), std::max(appeal_.high, appeal.value())};
+    dilution_ = {std::min(dilution_.low, appeal.dilution()), std::max(dilution_.high, appeal.dilution())};
     for (const FeatureId feature : message) ++holders[feature];
   }
   if (std::ranges::all_of(messages, &Message::empty)) return;
@@ -75,7 +76,9 @@ MessageRange::MessageRange(const Model& model, const Neighbourhood& messages)
       range.low = std::max(0.0, range.low - most_of(model, interests, is_own, messages.dropped));
     range.high += most_of(model, interests, is_candidate, messages.added);
   });
-  appeal_ = messages.appeal(model);
+  const auto [lowest, highest] = messages.appeals(model);
+  appeal_ = {lowest.value(), highest.value()};
+  dilution_ = {highest.dilution(), lowest.dilution()};
 }
 
 MessageRange::MessageRange(const Model& model, double appeal) : appeal_{model.effect.empty() ? 1.0 : 0, appeal} {

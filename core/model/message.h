@@ -59,6 +59,8 @@ class Appeal {
   // Features that attract add up, and each one that deters takes its share off.
   double value() const { return (1 + rise_) * std::exp(std::max(fall_, kLowestFall)); }
   double rise() const { return rise_; }
+  // What a match is multiplied by, so that personal interests add to the general attraction and do not compound it.
+  double dilution() const { return 1 / (1 + rise_); }
 
  private:
   static constexpr double kLowestFall = -500;  // keeps the appeal above 0
@@ -86,7 +88,8 @@ struct Neighbourhood {
   Span<FeatureId> candidates;
   size_t added, dropped;
 
-  Range appeal(const Model& model) const;
+  // The lowest and the highest, which also have the highest and the lowest dilution.
+  std::pair<Appeal, Appeal> appeals(const Model& model) const;
 };
 
 // Bounds that hold for each message of a family, so that one table of weights can serve them all.
@@ -97,12 +100,15 @@ class MessageRange {
   // All whose appeal is at most this.
   MessageRange(const Model& model, double appeal);
 
-  Range match(NodeId node) const { return matches_.empty() ? Range() : matches_[node]; }
+  // Diluted.
+  Range match(NodeId node) const {
+    return matches_.empty() ? Range() : Range{matches_[node].low * dilution_.low, matches_[node].high * dilution_.high};
+  }
   Range appeal() const { return appeal_; }
 
  private:
   Vec<Range> matches_;  // by node; empty if all are 0
-  Range appeal_{1, 1};
+  Range appeal_{1, 1}, dilution_{1, 1};
 };
 
 }  // namespace influence

@@ -41,6 +41,10 @@ class Weights {
   Into into(NodeId node, double match, double appeal) const {
     return at_most(node, Range::at(match), Range::at(appeal));
   }
+  // The match is not yet diluted.
+  Into into(NodeId node, double match, const Appeal& appeal) const {
+    return into(node, match * appeal.dilution(), appeal.value());
+  }
 
   // An upper bound on each weight over these matches and appeals.
   Into at_most(NodeId node, Range match, Range appeal) const;

@@ -34,7 +34,8 @@ void MessageSampler::centre_on(const Message& message, size_t added, size_t drop
   const double steps = std::ceil(2 * Guide::price(model.graph) / step_budget_);
   const Proposals* before = guide_.proposals.get();
   if (steps > static_cast<double>(added + to_come)) {
-    guide_ = Guide::general(scenario_, Neighbourhood{message, candidates_, added, dropped}.appeal(model).high);
+    guide_ =
+        Guide::general(scenario_, Neighbourhood{message, candidates_, added, dropped}.appeals(model).second.value());
     fitted_added_ = 0;
   } else {
     fitted_to_ = message;

@@ -55,8 +55,9 @@ bool Screen::look_further(double notable_gain, const Guide& guide) {
     const NodeId id = nodes_[queue[next]].id;
     edges += out_edges_.length(id);
     for (const auto [target, edge] : out_edges_[id]) {
-      const double weight = scenario_.into(weights_, target, Range::at(weights_.responds(target) ? usual_strength_ : 0),
-                                           Range::at(appeal_))(edge);
+      const double weight =
+          scenario_.into(weights_, target, Range::at(weights_.responds(target) ? usual_strength_ * dilution_ : 0),
+                         Range::at(appeal_))(edge);
       if (weight * guide.proposals->potential(target) >= kNotableShare * guide.proposals->potential(id))
         enqueue(index_of(target));
     }
@@ -64,8 +65,10 @@ bool Screen::look_further(double notable_gain, const Guide& guide) {
   return expanded_.size() > known;
 }
 
-void Screen::weigh(double appeal, const Guide& guide) {
-  const bool is_new_appeal = std::exchange(appeal_, appeal) != appeal;
+void Screen::weigh(const Appeal& appeal, const Guide& guide) {
+  const bool is_new_appeal = appeal.value() != appeal_ || appeal.dilution() != dilution_;
+  appeal_ = appeal.value();
+  dilution_ = appeal.dilution();
   const double timely_share = scenario_.timely_share();
   levels_.resize(nodes_.size());
   parallel_ranges(nodes_.size(), kItemsPerTask / 4, [&](size_t begin, size_t end) {
@@ -79,7 +82,7 @@ void Screen::weigh(double appeal, const Guide& guide) {
                                     : 0;
       if (std::exchange(levels.match, match) == match && !is_new_appeal) continue;
       const auto at = [&](double level) {
-        return scenario_.into(weights_, node.id, Range::at(level), Range::at(appeal));
+        return scenario_.into(weights_, node.id, Range::at(level * dilution_), Range::at(appeal_));
       };
       levels.now = at(match);
       levels.more = responds ? at(match + usual_strength_) : levels.now;
@@ -197,7 +200,7 @@ Vec<Prospect> Screen::score(const Message& message, Span<Visit> visits, const Gu
   const bool is_first = levels_.empty();
   const Appeal appeal(scenario_.model, message);
   const auto prospects_after = [&](int sweeps) {
-    weigh(appeal.value(), guide);
+    weigh(appeal, guide);
     while (sweeps-- > 0) sweep_worth(guide.unit);
     return add_up(appeal, guide.unit);
   };

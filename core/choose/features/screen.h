@@ -49,7 +49,7 @@ class Screen {
   uint32_t index_of(NodeId id);
   void expand(uint32_t node);
   bool look_further(double notable_gain, const Guide& guide);
-  void weigh(double appeal, const Guide& guide);
+  void weigh(const Appeal& appeal, const Guide& guide);
   void sweep_worth(double unit);
   Vec<Prospect> add_up(const Appeal& appeal, double unit);
   // Under IC, more weight into a node helps only while it is not yet active, and the source's own try is no reason to
@@ -61,7 +61,7 @@ class Screen {
   const Weights& weights_;
   const OutEdges& out_edges_;
   double usual_strength_ = 1;
-  double appeal_ = 0;
+  double appeal_ = 0, dilution_ = 1;
   Vec<uint8_t> in_message_;
   LazyNodes<Slot> slots_;
 

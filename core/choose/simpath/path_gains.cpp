@@ -11,7 +11,7 @@ double tie_floor(double best) { return best - 1e-10 * std::max(1.0, std::abs(bes
 class PathGains {
  public:
   PathGains(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t picks, double eta,
-            double appeal)
+            const Appeal& appeal)
       : scenario_(scenario),
         seeds_(seeds),
         eta_(std::max(eta, std::numeric_limits<double>::min())),  // never extend a path of probability 0
@@ -191,23 +191,26 @@ PathRanking select_with_effects(Scenario scenario, Span<NodeId> seeds, Message c
 
 double pruned_sum(const Scenario& scenario, Span<NodeId> seeds, double eta) {
   report_progress("walking the paths");
-  return PathGains(scenario, seeds, {}, 0, eta, Appeal(scenario.model, scenario.message).value()).walk(false);
+  return PathGains(scenario, seeds, {}, 0, eta, Appeal(scenario.model, scenario.message)).walk(false);
 }
 
 Vec<double> pruned_gains(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, double eta) {
   report_progress("walking the paths");
   const Appeal appeal(scenario.model, scenario.message);
-  std::map<double, Message> by_appeal;
-  for (const FeatureId feature : candidates) by_appeal[appeal.with(feature).value()].push_back(feature);
+  const auto effect_of = [&](FeatureId feature) {
+    return scenario.model.effect.empty() ? 0 : scenario.model.effect[feature];
+  };
+  std::map<double, Message> by_effect;
+  for (const FeatureId feature : candidates) by_effect[effect_of(feature)].push_back(feature);
   const double now = scenario.model.effect.empty() ? 0 : pruned_sum(scenario, seeds, eta);
   Vec<double> gains(candidates.size());
-  for (const auto& [value, features] : by_appeal) {
-    PathGains paths(scenario, seeds, features, 1, eta, value);
+  for (const auto& [effect, features] : by_effect) {
+    PathGains paths(scenario, seeds, features, 1, eta, appeal.with(features[0]));
     const double sum = paths.walk(false);
     paths.make_reproducible(features);
     for (const FeatureId feature : features) {
       gains[std::ranges::lower_bound(candidates, feature) - candidates.begin()] =
-          paths.gain(feature) + (value == appeal.value() ? 0 : sum - now);
+          paths.gain(feature) + (effect == 0 ? 0 : sum - now);
     }
   }
   return gains;
@@ -218,7 +221,7 @@ PathRanking select_by_paths(const Scenario& scenario, Span<NodeId> seeds, Span<F
   k = std::min(k, candidates.size());
   if (!scenario.model.effect.empty())
     return select_with_effects(scenario, seeds, {candidates.begin(), candidates.end()}, k, eta);
-  PathGains paths(scenario, seeds, candidates, k, eta, 1);
+  PathGains paths(scenario, seeds, candidates, k, eta, Appeal(scenario.model));
   PathRanking ranking;
   for (size_t rank = 0; rank <= k; ++rank) {
     report_progress("choosing features", static_cast<double>(rank), static_cast<double>(k + 1));

@@ -13,14 +13,15 @@ double most_gained_by(const PathEdge& edge) { return std::max(0.0, edge.raised -
 }  // namespace
 
 PathGraph::PathGraph(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t picks,
-                     double appeal)
+                     const Appeal& appeal)
     : scenario_(scenario),
       seeds_(seeds),
       weights_(scenario.model.derived<Weights>()),
       out_edges_(scenario.model.derived<OutEdges>()),
       roles_(scenario.model.features.size()),
       picks_(picks),
-      appeal_(appeal),
+      appeal_(appeal.value()),
+      dilution_(appeal.dilution()),
       has_equal_strengths_(std::ranges::adjacent_find(scenario.model.strength, std::not_equal_to()) ==
                            scenario.model.strength.end()),
       sketches_suffice_(has_equal_strengths_ && roles_.size() <= Sketch::kBits),

@@ -84,7 +84,8 @@ struct PathNode {
 class PathGraph {
  public:
   // `candidates` ascend. At most `picks` of them will be added, and the appeal stays as given.
-  PathGraph(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t picks, double appeal);
+  PathGraph(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t picks,
+            const Appeal& appeal);
 
   void add_feature(FeatureId feature);
 
@@ -115,7 +116,7 @@ class PathGraph {
   enum class Role : uint8_t { kUnused, kCandidate, kInMessage };
 
   Weights::Into at_most(const PathNode& node, double low, double high) const {
-    return scenario_.into(weights_, node.id, {low, high}, Range::at(appeal_));
+    return scenario_.into(weights_, node.id, {low * dilution_, high * dilution_}, Range::at(appeal_));
   }
   void describe(PathNode& node);
   void reweigh(PathNode& node) const;
@@ -129,7 +130,7 @@ class PathGraph {
   const OutEdges& out_edges_;
   Vec<Role> roles_;
   size_t picks_;
-  double appeal_;
+  double appeal_, dilution_;
   bool has_equal_strengths_;
   bool sketches_suffice_;
   LazyNodes<PathNode> nodes_;
