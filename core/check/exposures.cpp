@@ -8,6 +8,7 @@ ExposureScanner::ExposureScanner(const Trial& trial)
     : trial_(trial),
       weights_(trial.model.derived<Weights>()),
       outlook_(std::make_shared<const Outlook>(trial.model, trial.log, trial.catalog, trial.end)),
+      tied_share_(1 - outlook_->arriving_share(0, kNever)),
       rule_(trial.log, trial.model.max_delay),
       matcher_(trial.model.strength),
       place_(trial.log.item_count, kAbsent) {}
@@ -18,8 +19,7 @@ ExposureScanner::Seen& ExposureScanner::see(NodeId node, ItemId item) {
   const Span<FeatureId> features = trial_.catalog.features[item];
   const double match = weights_.responds(node) ? matcher_.match(features) : 0;
   place_[item] = static_cast<uint32_t>(seen_.size());
-  return seen_.emplace_back(
-      Seen{.item = item, .weights = weights_.into(node, match, Appeal(trial_.model, features).value())});
+  return seen_.emplace_back(Seen{.item = item, .weights = weights_.into(node, match, Appeal(trial_.model, features))});
 }
 
 void ExposureScanner::follow(NodeId node, EdgeId edge) {
@@ -28,9 +28,16 @@ void ExposureScanner::follow(NodeId node, EdgeId edge) {
   for (const Action& action : trial_.log.first[source]) {
     Seen& seen = see(node, action.item);
     const Precedence precedence = rule_.precedence(source, action, seen.own_time);
+    if (action.time > seen.own_time) continue;
+    const double whole = logged_weight(*outlook_, seen.weights(edge), source, node, action.time);
+    // A node may act together with any neighbour but the first. In a tie, either of them may have led.
+    if (action.time < seen.start && action.time < seen.own_time) {
+      seen.with_later = either(model.diffusion, seen.with_later, std::exchange(seen.with_first, 0));
+    }
+    double& together = action.time <= seen.start && action.time < seen.own_time ? seen.with_first : seen.with_later;
+    together = either(model.diffusion, together, whole * tied_share_ * (action.time == seen.own_time ? 0.5 : 1));
     if (precedence == Precedence::kNotEarlier) continue;
-    const double weight = logged_weight(*outlook_, seen.weights(edge), source, node, action.time) *
-                          outlook_->arriving_share(0, std::min(trial_.end - action.time, model.max_delay));
+    const double weight = whole * outlook_->arriving_share(0, std::min(trial_.end - action.time, model.max_delay));
     const auto add_to = [&](double& probability) { probability = either(model.diffusion, probability, weight); };
     seen.start = std::min(seen.start, double{action.time});
     seen.latest = std::max(seen.latest, double{action.time});
@@ -60,7 +67,7 @@ std::span<Exposure> ExposureScanner::scan(NodeId node) {
     place_[seen.item] = kAbsent;
     if (seen.start == kNever || seen.start > trial_.latest_start) continue;
     const double background = background_chance(node, seen);
-    const double influence = seen.has_parent ? seen.parents : seen.all;
+    const double influence = either(model.diffusion, seen.has_parent ? seen.parents : seen.all, seen.with_later);
     exposures_.push_back({seen.item, seen.has_parent, with_background(influence, background), background});
   }
   seen_.clear();

@@ -61,8 +61,9 @@ class ExposureScanner {
     double own_time = kNever;
     double start = kNever;  // the first and the last action of an earlier neighbour
     double latest = -kNever;
-    double all = 0;      // the probability from all earlier neighbours
-    double parents = 0;  // and from its parents alone
+    double all = 0;                         // the probability from all earlier neighbours
+    double parents = 0;                     // and from its parents alone
+    double with_first = 0, with_later = 0;  // the probability of acting at the same time as those neighbours
     Weights::Into weights{};
   };
 
@@ -73,6 +74,7 @@ class ExposureScanner {
   Trial trial_;
   const Weights& weights_;
   std::shared_ptr<const Outlook> outlook_;
+  double tied_share_;  // of influence, which arrives too soon for the log to show a delay
   ExposureRule rule_;
   NodeMatcher matcher_;
   Vec<uint32_t> place_;  // by item: where in `seen_`

@@ -33,12 +33,22 @@ class Outlook {
   struct Mark {
     uint32_t group;
     double time;
-    double ages;  // the sum of the item's ages at its marks up to this one
+    double ages;        // the sum of the item's ages at its marks up to this one
+    double by_the_end;  // and of what they set off in the whole log
+  };
+
+  static constexpr size_t kStretches = 16;
+  struct Course {
+    float popularity;
+    std::array<float, kStretches> set_off;  // by the end of each stretch
   };
 
   uint32_t group_of(size_t trigger, NodeId node) const;
   // How many actions those of one group have set off by this time.
   double set_off(const Kernel& kernel, Span<Mark> marks, double launch, double time) const;
+  double set_off_by_all(ItemId item, double time) const;
+  // For each unit of its activity, the node's share of what the item sets off from this time on.
+  double mean_share(NodeId node, ItemId item, double time, bool looks_ahead) const;
   double hazard(NodeId node, ItemId item, double time, double known_until, double own_time) const;
 
   const Model& model_;
@@ -47,6 +57,8 @@ class Outlook {
   double end_;
   LagBins bins_;
   std::array<Kernel, kTriggers> kernels_;
+  Kernel any_kernel_;                         // the sum of those that actions trigger
+  Vec<Course> courses_;                       // by item
   std::array<Lists<Mark>, kTriggers> marks_;  // by item: its actions by group and time
 };
 

@@ -78,7 +78,12 @@ double find_tick(const ActionLog& log) {
   }
   if (ticks.size() < kStretches) return exact_tick;
   std::ranges::sort(ticks);
-  return ticks[kStretches / 2] > 4 * exact_tick ? ticks[kStretches / 2] : exact_tick;
+  const double tick = ticks[kStretches / 2];
+  // Ties among exact times, such as those of a launch to many at once, leave other times less than a tick apart.
+  size_t close_gaps = 0;
+  for (size_t place = 1; place < times.size(); ++place)
+    close_gaps += times[place] > times[place - 1] && times[place] - times[place - 1] < tick / 2 ? 1 : 0;
+  return tick > 4 * exact_tick && close_gaps < times.size() / 20 ? tick : exact_tick;
 }
 
 }  // namespace influence

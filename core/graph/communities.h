@@ -13,4 +13,21 @@ struct Communities {
 // Coarse and then fine. They depend on the graph alone.
 std::array<Communities, 2> find_communities(const Graph& graph);
 
+// Spares a second fit on the same graph the search.
+class CommunityMemo {
+ public:
+  const std::array<Communities, 2>& of(const Graph& graph) {
+    // The copy shares the graph's arrays, so no other graph can have their address.
+    if (graph_.sources.offsets.empty() || graph.sources.values.data() != graph_.sources.values.data()) {
+      communities_ = find_communities(graph);
+      graph_ = graph;
+    }
+    return communities_;
+  }
+
+ private:
+  Graph graph_;
+  std::array<Communities, 2> communities_;
+};
+
 }  // namespace influence

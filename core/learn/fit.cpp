@@ -27,7 +27,8 @@ ModelData fit_weights(Network network, const History& history, const FitOptions&
   Vec<uint32_t> adoptions;
   if (options.method == Method::kPooled) {
     evidence = {};
-    adoptions = fit_pooled(model, history, derived.slack);
+    report_progress("finding communities");
+    adoptions = fit_pooled(model, history, derived.slack, options.communities->of(model.graph));
   } else {
     evidence.overlaps = find_overlaps(model.graph, history.log, history.max_delay);
     FittedWeights weights = fit_caca(model, evidence, catalog, [&](const Lists<NodeId>& targets) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/evidence/history.h"
+#include "core/graph/communities.h"
 #include "core/model/model.h"
 
 namespace influence {
@@ -15,6 +16,7 @@ struct FitOptions {
   Diffusion diffusion = Diffusion::kLinearThreshold;
   bool derives_interests = true;  // or keeps the network's
   std::optional<double> interest_threshold{};
+  std::shared_ptr<CommunityMemo> communities = std::make_shared<CommunityMemo>();  // copies share it
   bool infers_edges = false;  // from the log, for a network and a history without edges or referrals
 };
 

@@ -23,7 +23,7 @@ bool Background::is_sound(size_t nodes, size_t features) const {
   if (!is_known()) return true;
   const auto are_sound = [](const Settings& each) {
     return is_positive(each.bins.tick) && is_positive(each.bins.first_width) && is_positive(each.popularity_shape) &&
-           is_positive(each.usual_presence) &&
+           is_positive(each.usual_presence) && is_chance(each.share) &&
            std::ranges::all_of(each.masses, [](const ByBin& masses) { return std::ranges::all_of(masses, is_amount); });
   };
   const auto is_stay = [](const Stay& stay) {

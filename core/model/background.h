@@ -66,6 +66,7 @@ struct Background {
     LagBins bins;
     std::array<ByBin, kTriggers> masses;  // the actions that one trigger sets off, by bin
     double popularity_shape;              // of the gamma distribution of what multiplies an item's launch
+    double share;                         // of the logged actions that are not the first on their item
     double usual_presence;                // the mean of `is_there` over those who really are
   };
   Frozen<Settings> settings;  // one, or none if the model has no background

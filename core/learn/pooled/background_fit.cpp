@@ -1,11 +1,25 @@
 #include "core/learn/pooled/background_fit.h"
 
 #include "core/base/build_lists.h"
-#include "core/graph/communities.h"
 
 namespace influence {
+namespace {
 
-BackgroundFit::BackgroundFit(const Facts& facts)
+// A handful of nodes are each other's neighbours and nothing more, so their community would only stand in for their
+// edges. All such count as one.
+Vec<uint32_t> pool_tiny(const Communities& communities) {
+  constexpr uint32_t kLeastMembers = 8;
+  Vec<uint32_t> sizes(communities.count);
+  for (const uint32_t community : communities.of_node) ++sizes[community];
+  const auto pool = static_cast<uint32_t>(std::ranges::min_element(sizes) - sizes.begin());
+  Vec<uint32_t> pooled = communities.of_node;
+  for (uint32_t& community : pooled) community = sizes[community] < kLeastMembers ? pool : community;
+  return pooled;
+}
+
+}  // namespace
+
+BackgroundFit::BackgroundFit(const Facts& facts, Span<Communities> communities)
     : facts_(facts),
       rows_(facts.action_count()),
       activity_(facts.node_count(),
@@ -18,11 +32,9 @@ BackgroundFit::BackgroundFit(const Facts& facts)
                              return class_of_count(facts.out_degrees[member / kAges]) * kAges + member % kAges;
                            })}),
       popularity_(facts.history.catalog, facts.items_with) {
-  report_progress("finding communities");
-  auto found = find_communities(facts.network.graph);
   for (size_t level = 0; level < kCommunityLevels; ++level) {
-    communities_[level] = std::move(found[level].of_node);
-    community_shares_[level].resize(found[level].count);
+    communities_[level] = pool_tiny(communities[level]);
+    community_shares_[level].resize(communities[level].count);
   }
   report_progress("counting earlier actions");
   earlier_ = count_earlier_actions(facts, communities_);
@@ -42,10 +54,14 @@ void BackgroundFit::classify_ages() {
   // The share of the actions up to the end of each class. Looking very early is what sets nodes apart most.
   constexpr std::array<double, kAges - 1> kShares{1.0 / 16, 1.0 / 4, 5.0 / 8};
   const Calendar calendar = facts_.calendar();
-  for_each_key(facts_.events.count(), [&](ItemId item) {
+  taken_ = build_lists<Taken>(facts_.events.count(), [&](ItemId item, Vec<Taken>& taken) {
+    const size_t begin = taken.size();
     for (const auto& [time, node, entry] : facts_.events[item]) {
-      rows_[entry].age_bin = facts_.bins.of(time - facts_.events[item][0].time);
+      const uint8_t bin = rows_[entry].age_bin = facts_.bins.of(time - facts_.events[item][0].time);
       rows_[entry].period = static_cast<uint8_t>(calendar.period_of(time));
+      if (taken.size() == begin || taken.back().age_bin != bin) taken.push_back({bin, 0});
+      taken.back().share +=
+          static_cast<float>((1 - kLeastFree) * facts_.log().first.length(node) / static_cast<double>(rows_.size()));
     }
   });
   ByBin counts{};
@@ -110,15 +126,23 @@ void BackgroundFit::weigh_affinities() {
 }
 
 void BackgroundFit::expose(Span<double> totals, std::span<double> expected_by_part) {
-  CoverSum launches;
-  const auto cover_of = [&](ItemId item) {
-    return facts_.bins.cover(facts_.history.end - facts_.events[item][0].time);
+  // Calls visit(cover, share) for the time after the item's launch, and then for what each actor's share loses of it.
+  const auto for_each_part = [&](ItemId item, const auto& visit) {
+    const Span<Event> events = facts_.events[item];
+    if (events.empty()) return;
+    const LagBins::Cover cover = facts_.bins.cover(facts_.history.end - events[0].time);
+    visit(cover, 1.0);
+    for (const auto [bin, share] : std::as_const(taken_)[item]) {
+      if (bin >= cover.bin) break;
+      visit(cover, -share);
+      visit({bin, bin == 0 ? 1 : 0.5}, share);
+    }
   };
-  for (ItemId item = 0; item < facts_.events.count(); ++item) {
-    checkpoint();
-    if (facts_.events.length(item) > 0) launches.add(cover_of(item), popularity_[item].value);
-  }
-  earlier_.exposures[kLaunch] = launches.by_bin();
+  earlier_.exposures[kLaunch] = sum_over_keys<CoverSum>(facts_.events.count(), [&](ItemId item, CoverSum& sum) {
+                                  for_each_part(item, [&](LagBins::Cover cover, double share) {
+                                    sum.add(cover, share * popularity_[item].value);
+                                  });
+                                }).by_bin();
   for (size_t trigger = 0; trigger < kTriggers; ++trigger) {
     ByBin masses = kernels_[trigger].masses();
     const ByBin& exposures = earlier_.exposures[trigger];
@@ -130,7 +154,8 @@ void BackgroundFit::expose(Span<double> totals, std::span<double> expected_by_pa
     kernels_[trigger] = Kernel(facts_.bins, masses);
   }
   for_each_key(facts_.events.count(), [&](ItemId item) {
-    const double mass = facts_.events.length(item) > 0 ? kernels_[kLaunch].mass(cover_of(item)) : 0;
+    double mass = 0;
+    for_each_part(item, [&](LagBins::Cover cover, double share) { mass += share * kernels_[kLaunch].mass(cover); });
     popularity_[item].expected = static_cast<float>(popularity_[item].value * mass);
   });
 }
@@ -266,8 +291,8 @@ void BackgroundFit::update(Span<double> changes_by_part) {
   }
 }
 
-Background BackgroundFit::result() const {
-  Background::Settings settings{facts_.bins, {}, popularity_.shape(), 1};
+Background BackgroundFit::result(double share) const {
+  Background::Settings settings{facts_.bins, {}, popularity_.shape(), share, 1};
   for (size_t trigger = 0; trigger < kTriggers; ++trigger) settings.masses[trigger] = kernels_[trigger].masses();
   for (double& mass : settings.masses[kLaunch]) mass *= popularity_.level();
   double present = 0;

@@ -5,6 +5,7 @@
 // are among the earlier actors of their community, so influence gets credit only for predicting more than those do.
 #pragma once
 
+#include "core/graph/communities.h"
 #include "core/learn/pooled/earlier_actions.h"
 #include "core/learn/pooled/item_factors.h"
 
@@ -12,7 +13,7 @@ namespace influence {
 
 class BackgroundFit {
  public:
-  explicit BackgroundFit(const Facts& facts);
+  BackgroundFit(const Facts& facts, Span<Communities> communities);
 
   // Sets what each part and each item predicts, after scaling each cause to predict `totals`.
   void expose(Span<double> totals, std::span<double> expected_by_part);
@@ -24,7 +25,8 @@ class BackgroundFit {
 
   void update(Span<double> changes_by_part);
 
-  Background result() const;
+  // `share` is that of Background::Settings.
+  Background result(double share) const;
 
  private:
   static constexpr size_t kAges = 4;
@@ -33,6 +35,12 @@ class BackgroundFit {
     std::array<float, kTriggers> credit{};
     float affinity = 1;
     uint8_t age_bin = 0, age_class = 0, period = 0;
+  };
+
+  // The share of all activity that belongs to those who acted on an item at one age.
+  struct Taken {
+    uint8_t age_bin;
+    float share;
   };
 
   void classify_ages();
@@ -47,6 +55,7 @@ class BackgroundFit {
   Vec<Affinity> affinities_;
   Vec<float> mean_affinities_;  // by node
   EarlierActions earlier_;
+  Lists<Taken> taken_;  // by item
 
   std::array<Kernel, kTriggers> kernels_;
   Multipliers activity_;

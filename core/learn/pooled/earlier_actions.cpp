@@ -58,21 +58,19 @@ class Counter {
     }
   }
 
-  // Calls visit(place, bin, count) for each event and each bin in which others came before it or with it.
+  // Calls visit(place, bin, count) for each event and each bin in which others came before it.
   template <class Visit>
   void for_each_count(Span<Event> events, const Visit& visit) const {
     std::array<uint32_t, kLagBins> first_in{};
-    for (uint32_t place = 0, tied_until = 0; place < events.size() && events.size() > 1; ++place) {
+    for (uint32_t place = 1; place < events.size(); ++place) {
       checkpoint();
       const double time = events[place].time;
-      while (tied_until < events.size() && events[tied_until].time <= time) ++tied_until;
-      for (uint32_t end = tied_until; end > 0;) {
+      for (uint32_t end = place; end > 0;) {
         const uint8_t bin = facts_.bins.of(time - events[end - 1].time);
         const double earliest = bin + 1 == kLagBins ? -kNever : time + facts_.bins.tick / 2 - facts_.bins.end(bin);
         uint32_t& first = first_in[bin];
         while (first + 1 < end && events[first].time <= earliest) ++first;
-        const uint32_t count = end - first - (end == tied_until ? 1 : 0);
-        if (count > 0) visit(place, bin, count);
+        visit(place, bin, end - first);
         end = first;
       }
     }
@@ -103,11 +101,11 @@ EarlierActions count_earlier_actions(const Facts& facts, Span<Vec<uint32_t>> com
       const auto share_of = [&](const Event& event) { return facts.log().first.length(event.node) / around; };
       const auto cover_of = [&](const Event& event) { return facts.bins.cover(facts.history.end - event.time); };
       double taken = 0;
-      for (size_t place = 0, tied_from = 0; place < events.size(); ++place) {
-        for (; events[tied_from].time < events[place].time; ++tied_from) taken += share_of(events[tied_from]);
+      for (size_t place = 0; place < events.size(); ++place) {
+        taken += share_of(events[place]);
         const LagBins::Cover cover = cover_of(events[place]);
         sums.all[trigger].add(cover, 1);
-        sums.at_risk[trigger].add(cover, 1 - taken - share_of(events[place]));
+        sums.at_risk[trigger].add(cover, 1 - taken);
         if (place + 1 < events.size())
           later.add(events[place].node * kTriggers + trigger, static_cast<double>(events.size() - place - 1));
       }
@@ -136,12 +134,10 @@ EarlierActions count_earlier_actions(const Facts& facts, Span<Vec<uint32_t>> com
   });
   offsets.pop_back();
 
-  // The shares are rough, so the risk set is never taken for empty.
-  constexpr double kLeastShare = 0.05;
   for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) {
     const ByBin all = exposures.all[trigger].by_bin();
     std::ranges::transform(all, exposures.at_risk[trigger].by_bin(), result.exposures[trigger].begin(),
-                           [](double most, double at_risk) { return std::max(at_risk, kLeastShare * most); });
+                           [](double most, double at_risk) { return std::max(at_risk, kLeastFree * most); });
   }
   result.still_free.resize(facts.node_count());
   later_actions.for_each([&](size_t index, float later) {
@@ -149,7 +145,7 @@ EarlierActions count_earlier_actions(const Facts& facts, Span<Vec<uint32_t>> com
     const size_t trigger = index % kTriggers;
     if (trigger == kLaunch) return;
     const double lost = later / (counter.actions_around(trigger, node) + 1);
-    result.still_free[node][trigger] = static_cast<float>(std::max(1 - lost, kLeastShare));
+    result.still_free[node][trigger] = static_cast<float>(std::max(1 - lost, kLeastFree));
     result.still_free[node][kLaunch] = result.still_free[node][kCrowd];
   });
   return result;

@@ -28,8 +28,11 @@ class PackedCount {
   uint16_t bits_ = 0;
 };
 
+// Shares of the activity are rough, so those who have not yet acted are never taken to hold less.
+inline constexpr double kLeastFree = 0.05;
+
 struct EarlierActions {
-  Lists<PackedCount> by_entry;  // tied actions count too
+  Lists<PackedCount> by_entry;  // ties count in the order of the facts' events
   // By trigger and bin: the actions that a mass of 1 would set off, given the end of the log and who has acted already.
   std::array<ByBin, kTriggers> exposures{};
   // By node and trigger: the share of the actions around it that were on items which it had not yet taken.

@@ -18,10 +18,15 @@ struct InfluenceFit::Exposing {
     Vec<FeatureId> touched;
     Vec<double> times, before, changes;  // by place among its actions
     NodeMatcher matcher;
+    // For one target.
+    struct Edge {
+      double lost = 0, kept = 0;
+    };
+    Vec<Edge> by_edge;
   };
 
   PerWorker<Scratch> scratches;
-  SharedSums by_item, by_feature;
+  SharedSums by_item, kept_by_item, matched_by_item, by_feature, kept_by_feature;
 };
 
 InfluenceFit::InfluenceFit(const Facts& facts, Neighbours& neighbours, Diffusion diffusion)
@@ -59,9 +64,10 @@ InfluenceFit::InfluenceFit(const Facts& facts, Neighbours& neighbours, Diffusion
   });
   ByBin masses{};
   for (const Neighbour& neighbour : neighbours_.values) {
-    if (neighbour.lag != Neighbour::kTooLate) masses[neighbour.lag] = 1e-9;
+    if (neighbour.lag != Neighbour::kTooLate) masses[neighbour.lag] = 1e-3;
   }
   delays_ = Kernel(facts.bins, masses);
+  measure_exposures();
 }
 
 double InfluenceFit::credit_of(uint32_t entry) const {
@@ -73,7 +79,7 @@ double InfluenceFit::credit_of(uint32_t entry) const {
 double InfluenceFit::own_match(uint32_t entry) const {
   double match = 0;
   facts_.for_each_own_match(entry, [&](FeatureId feature) { match += strength_[feature]; });
-  return match;
+  return match * items_.dilution(facts_.log().first.values[entry].item);
 }
 
 // Within a window, an edge is taken to see the source's features in their overall proportions.
@@ -81,7 +87,7 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
   const Lists<Action>& first = facts_.log().first;
   const Span<uint32_t> entries = Span<uint32_t>(by_time_).subspan(first.begin(source), first.length(source));
   if (out_edges_.length(source) == 0 || entries.empty()) return;
-  auto& [by_feature, touched, times, before, changes, matcher] = exposing.scratches.local(strength_);
+  auto& [by_feature, touched, times, before, changes, matcher, by_edge] = exposing.scratches.local(strength_);
   const FrozenLists<FeatureId>& interests = facts_.network.interests;
   times.clear();
   before.assign(1, 0);
@@ -94,7 +100,7 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
     for (const FeatureId feature :
          interests.values.empty() || weight == 0 ? Span<FeatureId>() : facts_.features_of(entry)) {
       if (by_feature[feature].actions == 0) touched.push_back(feature);
-      by_feature[feature].actions += weight;
+      by_feature[feature].actions += weight * items_.dilution(item);
     }
   }
 
@@ -125,14 +131,18 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
   });
 
   const SharedSums::Adder by_item = exposing.by_item.adder();
+  const SharedSums::Adder matched_by_item = exposing.matched_by_item.adder();
   double weight = 0;
   for (size_t place = 0; place < entries.size(); ++place) {
     checkpoint();
     const ItemId item = first.values[entries[place]].item;
-    double out = std::max(weight += changes[place], 0.0);
-    for (const FeatureId feature : touched.empty() ? Span<FeatureId>() : facts_.features_of(entries[place]))
-      out += strength_[feature] * by_feature[feature].edges;
+    double matched = 0;
+    for (const FeatureId feature : touched.empty() ? Span<FeatureId>() : facts_.features_of(entries[place])) {
+      matched += strength_[feature] * by_feature[feature].edges * items_.dilution(item);
+    }
+    const double out = std::max(weight += changes[place], 0.0) + matched;
     const LagBins::Cover cover = facts_.cover(times[place]);
+    matched_by_item.add(item, matched * items_[item].value * delays_.mass(cover));
     delays.add(cover, out * items_[item].value);
     by_item.add(item, out * items_[item].value * delays_.mass(cover));
   }
@@ -149,39 +159,67 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
 void InfluenceFit::cut_short(NodeId target, Exposing& exposing, CoverSum& delays) {
   const Lists<Action>& first = facts_.log().first;
   if (neighbours_.begin(first.begin(target)) == neighbours_.begin(first.end(target))) return;
-  NodeMatcher& matcher = exposing.scratches.local(strength_).matcher;
+  Exposing::Scratch& scratch = exposing.scratches.local(strength_);
+  NodeMatcher& matcher = scratch.matcher;
   const SharedSums::Adder by_item = exposing.by_item.adder();
   const SharedSums::Adder by_feature = exposing.by_feature.adder();
+  const SharedSums::Adder matched_by_item = exposing.matched_by_item.adder();
+  const SharedSums::Adder kept_by_item = exposing.kept_by_item.adder();
+  const SharedSums::Adder kept_by_feature = exposing.kept_by_feature.adder();
+  const EdgeId first_edge = graph_.sources.begin(target);
+  scratch.by_edge.assign(graph_.in_degree(target), {});
   matcher.load(facts_.network.interests[target]);
   for (uint32_t entry = first.begin(target); entry < first.end(target); ++entry) {
     if (neighbours_.length(entry) == 0) continue;
     checkpoint();
     const ItemId item = first.values[entry].item;
-    const double match = matcher.match(facts_.features_of(entry));
+    const double match = matcher.match(facts_.features_of(entry)) * items_.dilution(item);
     const double by_any = diffusion_ == Diffusion::kLinearThreshold ? credit_of(entry) : 0;
+    const double shared = double{targets_[target].value} * items_[item].value * (1 + match);
     double lost = 0;
+    double kept = 0;
     for (const auto& [edge, credit, count, lag, last_bin] : neighbours_[entry]) {
       const bool is_late = lag == Neighbour::kTooLate;
-      if (!is_late && lag >= last_bin) continue;
-      const double unknown = is_late ? count : std::max(0.0, count - std::max<double>(credit, count * by_any));
-      const double weight = unknown * edge_factor(edge, graph_.source(edge), target) * items_[item].value * (1 + match);
+      const double factor = shared * sources_[graph_.source(edge)].value * edges_[edge].value;
       const LagBins::Cover shown{last_bin, 0.5};
-      const LagBins::Cover tried{is_late ? uint8_t{0} : lag, is_late ? 0 : lag == 0 ? 1 : 0.5};
-      const double amount = weight * (delays_.mass(shown) - delays_.mass(tried));
-      delays.add(shown, -weight);
-      delays.add(tried, weight);
-      edges_[edge].expected = static_cast<float>(std::max(edges_[edge].expected - amount, 0.0));
+      double amount = 0;
+      if (is_late || lag < last_bin) {
+        const double unknown = is_late ? count : std::max(0.0, count - std::max<double>(credit, count * by_any));
+        const LagBins::Cover tried{is_late ? uint8_t{0} : lag, is_late ? 0 : lag == 0 ? 1 : 0.5};
+        amount = unknown * factor * (delays_.mass(shown) - delays_.mass(tried));
+        delays.add(shown, -unknown * factor);
+        delays.add(tried, unknown * factor);
+      }
+      const double rest = std::max(count * factor * delays_.mass(shown) - amount, 0.0);
+      scratch.by_edge[edge - first_edge].lost += amount;
+      scratch.by_edge[edge - first_edge].kept += rest;
       lost += amount;
+      kept += rest;
     }
     by_item.add(item, -lost);
+    kept_by_item.add(item, kept);
+    matched_by_item.add(item, -lost * match / (1 + match));
     for (const FeatureId& feature : match > 0 ? facts_.features_of(entry) : Span<FeatureId>()) {
-      by_feature.add(feature, -lost * matcher.match({&feature, 1}) / (1 + match));
+      const double share = matcher.match({&feature, 1}) * items_.dilution(item) / (1 + match);
+      if (share == 0) continue;
+      by_feature.add(feature, -lost * share);
+      kept_by_feature.add(feature, kept * share);
     }
+  }
+  for (size_t place = 0; place < scratch.by_edge.size(); ++place) {
+    float& expected = edges_[first_edge + place].expected;
+    expected = static_cast<float>(std::max(expected - scratch.by_edge[place].lost, scratch.by_edge[place].kept));
   }
 }
 
-void InfluenceFit::expose(double total, std::span<double> expected_by_bin) {
-  Exposing exposing{{}, SharedSums(items_.size()), SharedSums(strengths_.size())};
+void InfluenceFit::measure_exposures() {
+  const size_t items = items_.size();
+  Exposing exposing{{},
+                    SharedSums(items),
+                    SharedSums(items),
+                    SharedSums(items),
+                    SharedSums(strengths_.size()),
+                    SharedSums(strengths_.size())};
   const auto whole = sum_over_keys<CoverSum>(facts_.node_count(),
                                              [&](NodeId node, CoverSum& sum) { expose_source(node, exposing, sum); });
   const auto lost =
@@ -189,18 +227,31 @@ void InfluenceFit::expose(double total, std::span<double> expected_by_bin) {
   // Few actions of a log are early enough to show the longest delays, and those few must not decide their mass.
   constexpr double kLeastShown = 0.05;
   const ByBin shown = whole.by_bin();
-  ByBin exposures = lost.by_bin();
+  exposures_ = lost.by_bin();
   for (size_t bin = 0; bin < kLagBins; ++bin)
-    exposures[bin] = std::max(shown[bin] + exposures[bin], kLeastShown * shown[0]);
+    exposures_[bin] = std::max(shown[bin] + exposures_[bin], kLeastShown * shown[0]);
 
+  // The sums are rough about features, so they may not fall below the exposures that were visited.
+  const auto set_expected = [](Multipliers& family, SharedSums& sums, SharedSums& kept) {
+    sums.for_each([&](size_t member, float sum) { family[member].expected = sum; });
+    kept.for_each([&](size_t member, float sum) { family[member].expected = std::max(family[member].expected, sum); });
+  };
+  set_expected(items_, exposing.by_item, exposing.kept_by_item);
+  set_expected(strengths_, exposing.by_feature, exposing.kept_by_feature);
+  exposing.matched_by_item.for_each(
+      [&](size_t item, float sum) { items_.matched(item).expected = std::min(sum, items_[item].expected); });
+  const double total = items_.total_expected();
+  for (FeatureId feature = 0; feature < strengths_.size() && total > 0; ++feature) {
+    strengths_[feature].expected = static_cast<float>(strengths_[feature].expected / total);
+  }
+}
+
+void InfluenceFit::expose(double total, std::span<double> expected_by_bin) {
   ByBin masses = delays_.masses();
-  const double predicted = std::inner_product(masses.begin(), masses.end(), exposures.begin(), 0.0);
+  const double predicted = std::inner_product(masses.begin(), masses.end(), exposures_.begin(), 0.0);
   const double scale = predicted > 0 ? total / predicted : 1;
-  for (size_t bin = 0; bin < kLagBins; ++bin) expected_by_bin[bin] = (masses[bin] *= scale) * exposures[bin];
+  for (size_t bin = 0; bin < kLagBins; ++bin) expected_by_bin[bin] = (masses[bin] *= scale) * exposures_[bin];
   delays_ = Kernel(facts_.bins, masses);
-  exposing.by_item.for_each([&](size_t item, float sum) { items_[item].expected = sum; });
-  exposing.by_feature.for_each(
-      [&](size_t feature, float sum) { strengths_[feature].expected = static_cast<float>(sum * scale); });
 }
 
 void InfluenceFit::add_terms(NodeId node, uint32_t entry, Vec<Term>& terms) const {
@@ -229,9 +280,11 @@ void InfluenceFit::set_credit(uint32_t entry, Span<Term> shares) {
                          });
 }
 
-void InfluenceFit::gather_credit() {
+double InfluenceFit::gather_credit() {
+  double total = 0;
   for (Multipliers* family : {&sources_, &targets_, &edges_, &strengths_, static_cast<Multipliers*>(&items_)})
     family->forget_credit();
+  for (ItemId item = 0; item < items_.size(); ++item) items_.matched(item).credit = 0;
   const Lists<Action>& first = facts_.log().first;
   for (NodeId node = 0; node < facts_.node_count(); ++node) {
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
@@ -242,13 +295,18 @@ void InfluenceFit::gather_credit() {
         edges_.add_credit(neighbour.edge, neighbour.credit);
         sources_.add_credit(graph_.source(neighbour.edge), neighbour.credit);
       }
+      total += credit;
       targets_.add_credit(node, credit);
-      items_.add_credit(first.values[entry].item, credit);
-      const double per_strength = credit / (1 + own_match(entry));
+      const ItemId item = first.values[entry].item;
+      const double match = own_match(entry);
+      items_.add_credit(item, credit);
+      items_.matched(item).credit += static_cast<float>(credit * match / (1 + match));
+      const double per_strength = credit * items_.dilution(item) / (1 + match);
       facts_.for_each_own_match(
           entry, [&](FeatureId feature) { strengths_.add_credit(feature, per_strength * strength_[feature]); });
     }
   }
+  return total;
 }
 
 // Fits the sources or the targets, and scales what their edges predict to follow.
@@ -270,23 +328,49 @@ void InfluenceFit::update_ends(Multipliers& ends, bool are_sources) {
   for_each_edge([&](NodeId end, float& expected) { expected *= changes[end]; });
 }
 
-void InfluenceFit::update(Span<double> changes_by_bin) {
-  gather_credit();
+// Matches and general effects can stand in for each other, which makes plain EM crawl.
+double InfluenceFit::update_strengths(double credit) {
+  for (FeatureId feature = 0; feature < strength_.size(); ++feature)
+    strengths_[feature].expected *= static_cast<float>(credit);
+  strengths_.update();
+  double moved = 0;
+  for (FeatureId feature = 0; feature < strength_.size(); ++feature) {
+    const double step = kOverRelaxation * std::log(strengths_[feature].value / strength_[feature]);
+    strength_[feature] = std::clamp(strength_[feature] * std::exp(std::clamp(step, -1.0, 1.0)), 1e-6, 1e6);
+    strengths_[feature].value = static_cast<float>(strength_[feature]);
+    moved += std::abs(step) * strengths_[feature].credit;
+  }
+  return moved;
+}
+
+double InfluenceFit::update_items(double credit) {
+  // A change in the items this small leaves the other exposures as good as they were.
+  constexpr double kNotableShare = 0.02;
+  items_.match_total();
+  Vec<float> before;
+  for (ItemId item = 0; item < items_.size(); ++item) before.push_back(items_[item].expected);
+  const double level = items_.level();
+  items_.update();
+  const double moved = credit * std::abs(std::log(items_.level() / level));
+  double change = 0;
+  for (ItemId item = 0; item < items_.size(); ++item) change += std::abs(items_[item].expected - before[item]);
+  if (change > kNotableShare * credit || moved > kNotableShare * credit / 10) measure_exposures();
+  return moved;
+}
+
+double InfluenceFit::update(Span<double> changes_by_bin) {
+  const double credit = gather_credit();
   edges_.match_total();
   update_ends(targets_, false);
   update_ends(sources_, true);
   edges_.update();
-  items_.match_total();
-  items_.update();
-  strengths_.update();
-  // The strengths and the general effects are fitted to the same shortfall, so the strengths go half of the way.
-  for (FeatureId feature = 0; feature < strength_.size(); ++feature) {
-    strengths_[feature].value =
-        static_cast<float>(strength_[feature] = std::sqrt(strength_[feature] * strengths_[feature].value));
-  }
+  const double moved = update_strengths(credit);
   ByBin masses = delays_.masses();
   for (size_t bin = 0; bin < kLagBins; ++bin) masses[bin] *= changes_by_bin[bin];
   delays_ = Kernel(facts_.bins, masses);
+  // A clique's items and its edges would both make up the same shortfall, unless the items see the new edges.
+  measure_exposures();
+  return moved + update_items(credit);
 }
 
 bool InfluenceFit::detects_content() const {
@@ -352,10 +436,6 @@ void InfluenceFit::store_in(ModelData& model, double level_error) const {
   };
   model.posterior = {Vec<Posterior::Settings>{{level_error, items_.shape()}}, shapes_of(sources_), shapes_of(targets_),
                      std::move(edge_shapes), Vec<float>(items_.errors())};
-  if (getenv("DBG"))
-    fprintf(stderr, "shapes s %.2f t %.2f e %.2f i %.2f h %.2f level_h %.3f total %.4g\n", sources_.shape(),
-            targets_.shape(), edges_.shape(), items_.shape(), strengths_.shape(), strengths_.level(),
-            total * items_.level());  // DBG
 }
 
 }  // namespace influence

@@ -16,7 +16,7 @@ class InfluenceFit {
  public:
   InfluenceFit(const Facts& facts, Neighbours& neighbours, Diffusion diffusion);
 
-  // Sets what each bin of delays and each factor predicts, after scaling all to predict `total`.
+  // Sets what each bin of delays predicts, after scaling all to predict `total`.
   void expose(double total, std::span<double> expected_by_bin);
 
   // Appends a rate for each of the action's neighbours, leaving out its own credit. From any thread.
@@ -24,7 +24,8 @@ class InfluenceFit {
   // Keeps those neighbours' new credit, for `update`. From any thread.
   void set_credit(uint32_t entry, Span<Term> shares);
 
-  void update(Span<double> changes_by_bin);
+  // Returns how much credit has moved between the features.
+  double update(Span<double> changes_by_bin);
 
   // Whether features make more difference than chance would explain.
   bool detects_content() const;
@@ -42,7 +43,10 @@ class InfluenceFit {
   double own_match(uint32_t entry) const;
   void expose_source(NodeId source, Exposing& exposing, CoverSum& delays);
   void cut_short(NodeId target, Exposing& exposing, CoverSum& delays);
-  void gather_credit();
+  void measure_exposures();
+  double gather_credit();
+  double update_strengths(double credit);
+  double update_items(double credit);
   void update_ends(Multipliers& ends, bool are_sources);
 
   const Facts& facts_;
@@ -53,6 +57,7 @@ class InfluenceFit {
   Vec<uint32_t> by_time_;  // each node's entries, in order of time
 
   Kernel delays_;
+  ByBin exposures_{};  // the actions that a mass of 1 would cause
   Multipliers sources_, targets_, edges_, strengths_;
   ItemFactors items_;
   Vec<double> strength_;  // the values of `strengths_`

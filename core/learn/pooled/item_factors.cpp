@@ -1,5 +1,6 @@
 #include "core/learn/pooled/item_factors.h"
 
+#include "core/base/build_lists.h"
 #include "core/model/message.h"
 
 namespace influence {
@@ -10,7 +11,9 @@ ItemFactors::ItemFactors(const Catalog& catalog, const Lists<ItemId>& items_with
       items_with_(items_with),
       effects_(catalog.feature_count),
       errors_(catalog.feature_count),
-      appeals_(size(), 1) {}
+      appeals_(size(), 1),
+      dilutions_(size(), 1),
+      matched_(size()) {}
 
 void ItemFactors::fit_effects() {
   constexpr double kFreedom = 3;
@@ -29,12 +32,13 @@ void ItemFactors::fit_effects() {
       checkpoint();
       const Member& member = (*this)[item];
       const double expected = level() * appeals_[item] * member.expected / member.value;
-      const double weight = shape() / (shape() + expected);
-      const std::array change{1.0, 1 / (1 + appeals[item].rise())};
-      for (const size_t side : {0, 1}) {
-        slope[side] += weight * (member.credit - expected) * change[side];
-        information[side] += weight * expected * change[side] * change[side];
-      }
+      const double general = expected * (1 - matched_[item].expected / (member.expected + 1e-30));
+      const double own = (shape() + member.credit) / (shape() + expected);
+      const double dilution = dilutions_[item];
+      slope[0] += member.credit - own * expected;
+      slope[1] += (member.credit - matched_[item].credit - own * general) * dilution;
+      information[0] += expected - expected * expected / (shape() + expected);
+      information[1] += (general - general * general / (shape() + expected)) * dilution * dilution;
     }
     const double before = effects_[feature];
     const size_t side = before > 0 || (before == 0 && slope[1] > 0) ? 1 : 0;
@@ -54,18 +58,37 @@ void ItemFactors::fit_effects() {
       checkpoint();
       appeals[item] = appeals[item].with(feature);
       appeals_[item] = static_cast<float>(std::clamp(appeals[item].value(), 1e-12, 1e12));
+      const auto dilution = static_cast<float>(appeals[item].dilution());
+      const float change = matched_[item].expected * (dilution / std::exchange(dilutions_[item], dilution) - 1);
+      matched_[item].expected += change;
+      (*this)[item].expected += change;
     }
   }
   variance_ = std::max(squares / determined, 1e-6);
 }
 
-void ItemFactors::update() {
+void ItemFactors::match_total() {
+  const double scale = Multipliers::match_total();
+  for (Matched& matched : matched_) matched.expected = static_cast<float>(matched.expected * scale);
+}
+
+void ItemFactors::fit_values() {
+  for_each_key(size(), [&](ItemId item) { matched_[item].expected /= (*this)[item].value; });
   Multipliers::update(appeals_);
+  for_each_key(size(), [&](ItemId item) { matched_[item].expected *= (*this)[item].value; });
+}
+
+void ItemFactors::update() {
+  fit_values();
   if (catalog_.features.values.empty()) return;
   // The level and the effects stand in for each other, so they take turns.
-  for (int turn = 0; turn < 2; ++turn) {
+  constexpr size_t kAffordableVisits = 1'000'000;
+  const size_t turns = std::clamp<size_t>(kAffordableVisits / (size() + catalog_.features.values.size()), 2, 30);
+  for (size_t turn = 0; turn < turns; ++turn) {
+    const double before = level();
     fit_effects();
-    Multipliers::update(appeals_);
+    fit_values();
+    if (std::abs(level() / before - 1) < 1e-3) break;
   }
 }
 

@@ -14,6 +14,15 @@ class ItemFactors : public Multipliers {
   // `items_with` are by feature.
   ItemFactors(const Catalog& catalog, const Lists<ItemId>& items_with);
 
+  // The parts of an item's credit and of what it predicts that are due to matches, which features that attract leave as
+  // they are.
+  struct Matched {
+    float credit = 0, expected = 0;
+  };
+  Matched& matched(ItemId item) { return matched_[item]; }
+  double dilution(ItemId item) const { return dilutions_[item]; }
+
+  void match_total();
   void update();
 
   // By feature.
@@ -24,12 +33,15 @@ class ItemFactors : public Multipliers {
 
  private:
   void fit_effects();
+  void fit_values();
 
   const Catalog& catalog_;
   const Lists<ItemId>& items_with_;
   Vec<double> effects_;
   Vec<float> errors_, scores_;
-  Vec<float> appeals_;  // by item
+  // By item.
+  Vec<float> appeals_, dilutions_;
+  Vec<Matched> matched_;
   double variance_ = 0.25;
 };
 

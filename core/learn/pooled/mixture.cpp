@@ -6,8 +6,6 @@ namespace {
 // The sample's curvature is only roughly the whole log's.
 constexpr double kLargestChange = 4;
 constexpr int kSteps = 12;
-// Over-relaxation.
-constexpr double kStride = 1.8;
 
 ByPart credit_at(const Lists<Term>& sample, const ByPart& levels) {
   ByPart per_level{};
@@ -36,7 +34,7 @@ ByPart balance_parts(const Lists<Term>& sample, const ByPart& credit, const ByPa
       // A part that the sample hardly shows takes the one step that the whole log gives it.
       const bool is_shown = first[part] >= std::min(1.0, credit[part] / 2) && first[part] > 0;
       const double ratio = is_shown ? whole[part] * now[part] / first[part] : whole[part] / levels[part];
-      const double stride = step == 0 || step + 1 == kSteps ? 1 : kStride;
+      const double stride = step == 0 || step + 1 == kSteps ? 1 : kOverRelaxation;
       levels[part] =
           std::clamp(levels[part] * std::pow(ratio, stride), 1 / kLargestChange / kLargestChange, kLargestChange);
     }

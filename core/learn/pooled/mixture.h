@@ -10,6 +10,9 @@ inline constexpr size_t kInfluence = kTriggers;
 inline constexpr size_t kCauses = kInfluence + 1;
 inline constexpr size_t kParts = kCauses * kLagBins;
 
+// A step of EM may be lengthened by less than twice and still converge.
+inline constexpr double kOverRelaxation = 1.8;
+
 using ByPart = std::array<double, kParts>;
 
 inline uint8_t part_of(size_t cause, size_t bin) { return static_cast<uint8_t>(cause * kLagBins + bin); }

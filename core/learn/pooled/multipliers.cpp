@@ -44,7 +44,11 @@ void Multipliers::forget_credit() {
   for_each_key(size(), [&](uint32_t member) { members_[member].credit = members_[member].squares = 0; });
 }
 
-void Multipliers::match_total() {
+double Multipliers::total_expected() const {
+  return sum_over_keys<double>(size(), [&](uint32_t member, double& sum) { sum += members_[member].expected; });
+}
+
+double Multipliers::match_total() {
   const auto sums = sum_over_keys<Ratios<1>>(size(), [&](uint32_t member, Ratios<1>& sum) {
     sum.above[0] += members_[member].credit;
     sum.below[0] += members_[member].expected;
@@ -53,6 +57,7 @@ void Multipliers::match_total() {
   for_each_key(size(), [&](uint32_t member) {
     members_[member].expected = static_cast<float>(members_[member].expected * scale);
   });
+  return scale;
 }
 
 void Multipliers::update(Span<float> offsets) {

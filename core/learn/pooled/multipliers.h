@@ -52,7 +52,9 @@ class Multipliers {
   }
 
   // Scales `expected` to add up to the credit, since the level of the whole rate is fitted elsewhere.
-  void match_total();
+  // Returns the factor.
+  double match_total();
+  double total_expected() const;
 
   // Fits the prior and the values, and scales `expected` to follow. `offsets` multiply the prior's means, if given.
   void update(Span<float> offsets = {});

@@ -2,6 +2,7 @@
 
 #include "core/base/build_lists.h"
 #include "core/base/random.h"
+#include "core/base/sort.h"
 #include "core/evidence/meetings.h"
 
 namespace influence {
@@ -49,11 +50,14 @@ std::optional<uint32_t> tied_entry(const Facts& facts, uint32_t entry, const Nei
                                                  : std::nullopt;
 }
 
-// A depth-first search from each action to its tied neighbours drops the edges that close a cycle.
-void break_cycles(const Facts& facts, Lists<Neighbour>& neighbours) {
+// A depth-first search from each action to its tied neighbours drops the edges that close a cycle. Returns a rank
+// for each entry, in which causes come first.
+Vec<uint32_t> break_cycles(const Facts& facts, Lists<Neighbour>& neighbours) {
   enum State : uint8_t { kNew, kOpen, kDone };
   Vec<State> states(neighbours.count());
   Vec<std::pair<uint32_t, uint32_t>> stack;
+  Vec<uint32_t> ranks(neighbours.count());
+  uint32_t done = 0;
   // A random quarter of the actions go first, so that ids do not decide the order.
   for (uint32_t turn = 0; turn < 2 * neighbours.count(); ++turn) {
     const uint32_t start = turn % neighbours.count();
@@ -65,13 +69,18 @@ void break_cycles(const Facts& facts, Lists<Neighbour>& neighbours) {
       auto& [entry, next] = stack.back();
       if (next == neighbours.end(entry)) {
         states[entry] = kDone;
+        ranks[entry] = done++;
         stack.pop_back();
         continue;
       }
       Neighbour& neighbour = neighbours.values[next++];
       const std::optional<uint32_t> tied = tied_entry(facts, entry, neighbour);
-      if (!tied || states[*tied] == kDone) continue;
-      if (states[*tied] == kOpen) {
+      if (!tied) continue;
+      // A known order goes before a guessed one, so no guess may lead to an action that followed its referrer at once.
+      const bool is_guess = facts.origins[entry] != Origin::kReferral || next != neighbours.begin(entry) + 1;
+      const bool follows_referrer = facts.origins[*tied] == Origin::kReferral && neighbours[*tied][0].lag == 0;
+      if (states[*tied] == kDone) continue;
+      if (states[*tied] == kOpen || (is_guess && follows_referrer)) {
         neighbour.lag = Neighbour::kTooLate;
         continue;
       }
@@ -79,22 +88,27 @@ void break_cycles(const Facts& facts, Lists<Neighbour>& neighbours) {
       stack.emplace_back(*tied, neighbours.begin(*tied));
     }
   }
+  return ranks;
 }
 
 bool has_cause(Span<Neighbour> neighbours) {
   return std::ranges::any_of(neighbours, [](const Neighbour& each) { return each.lag != Neighbour::kTooLate; });
 }
 
-// Somebody has to be first. Of those tied for that, it is one that no neighbour can have caused.
-void find_authors(Facts& facts, const Lists<Neighbour>& neighbours) {
+// With an order among ties, no group that acts together explains its own arrival. Somebody has to be first.
+void order_ties(Facts& facts, Span<uint32_t> ranks) {
+  const auto order = [&](const Event& event) {
+    return std::pair(double{event.time}, ranks.empty() ? scramble(event.entry) : ranks[event.entry]);
+  };
   for_each_key(facts.events.count(), [&](ItemId item) {
-    const Span<Event> events = std::as_const(facts.events)[item];
-    std::optional<uint32_t> author;
-    for (const auto& [time, node, entry] : events) {
-      if (time > events[0].time) break;
-      if (!has_cause(neighbours[entry]) && (!author || scramble(entry) < scramble(*author))) author = entry;
+    const std::span<Event> events = facts.events[item];
+    for (size_t begin = 0, end = 0; begin < events.size(); begin = end) {
+      while (end < events.size() && events[end].time == events[begin].time) ++end;
+      if (end - begin > 1)
+        sort_cancellably(events.subspan(begin, end - begin),
+                         [&](const Event& left, const Event& right) { return order(left) < order(right); });
     }
-    if (author) facts.origins[*author] = Origin::kAuthor;
+    if (!events.empty()) facts.origins[events[0].entry] = Origin::kAuthor;
   });
 }
 
@@ -130,7 +144,7 @@ Neighbours find_neighbours(Facts& facts) {
       const bool is_linked = history.linked_at.empty() || theirs.time >= history.linked_at[edge];
       is_adoption |=
           (is_linked || is_referrer) && rule.precedence(graph.source(edge), theirs, own.time) == Precedence::kParent;
-      is_tied |= is_linked && lag == 0;
+      is_tied |= (is_linked || is_referrer) && lag == 0;
       const bool is_evidence = history.is_marginal.empty() || history.is_marginal[edge] == 0;
       const Neighbour neighbour{edge, 0, 1, lag < 0 ? Neighbour::kTooLate : facts.bins.of(lag),
                                 facts.cover(theirs.time).bin};
@@ -159,8 +173,7 @@ Neighbours find_neighbours(Facts& facts) {
   result.by_entry.offsets = std::move(offsets);
   result.tied_actions = tied_actions;
 
-  if (result.tied_actions > 0) break_cycles(facts, result.by_entry);
-  find_authors(facts, result.by_entry);
+  order_ties(facts, result.tied_actions > 0 ? break_cycles(facts, result.by_entry) : Vec<uint32_t>());
   for_each_key(facts.node_count(), [&](NodeId node) {
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
       const Span<Neighbour> neighbours = std::as_const(result.by_entry)[entry];

@@ -41,8 +41,11 @@ struct Credit {
 
 class PooledFit {
  public:
-  PooledFit(const Facts& facts, Neighbours& neighbours, Diffusion diffusion)
-      : facts_(facts), influence_(facts, neighbours, diffusion), background_(facts), influenced_(facts.action_count()) {
+  PooledFit(const Facts& facts, Neighbours& neighbours, Diffusion diffusion, Span<Communities> communities)
+      : facts_(facts),
+        influence_(facts, neighbours, diffusion),
+        background_(facts, communities),
+        influenced_(facts.action_count()) {
     for (uint32_t entry = 0; entry < facts.action_count(); ++entry) {
       if (facts.action_count() <= kSampledActions || scramble(entry) % facts.action_count() < kSampledActions)
         sampled_.push_back(entry);
@@ -62,17 +65,13 @@ class PooledFit {
       share_credit();
       const ByPart changes = balance_parts(sample_, credit_.by_part, expected);
       background_.update(changes);
-      influence_.update(Span<double>(changes).subspan(part_of(kInfluence, 0)));
+      const double by_content = influence_.update(Span<double>(changes).subspan(part_of(kInfluence, 0)));
       const double before = totals[kInfluence];
       totals.fill(1e-12 * actions);
       for (size_t part = 0; part < kParts; ++part) totals[part / kLagBins] += changes[part] * expected[part];
       const double scale = credit_.of(kInfluence) + kNegligibleShare * actions;
-      is_settled_ = round == kMostRounds ||
-                    (credit_.moved < kSettled * scale && std::abs(totals[kInfluence] - before) < kSettled * scale / 2);
-      if (getenv("DBG"))
-        fprintf(stderr, "round %d moved %.4f shares %.4f %.4f %.4f %.4f | %.4f\n", round, credit_.moved / scale,
-                totals[0] / actions, totals[1] / actions, totals[2] / actions, totals[3] / actions,
-                totals[4] / actions);  // DBG
+      is_settled_ = round == kMostRounds || (credit_.moved < kSettled * scale && by_content < kSettled * scale / 2 &&
+                                             std::abs(totals[kInfluence] - before) < kSettled * scale / 2);
     }
   }
 
@@ -85,7 +84,8 @@ class PooledFit {
     const auto ridge = 1e-9 * decltype(credit_.information)::Identity();
     const double level_error =
         std::sqrt((credit_.information + ridge).ldlt().solve(ByCause::Unit(kInfluence))(kInfluence));
-    model.background = background_.result();
+    model.background =
+        background_.result(1 - influenced / (std::reduce(credit_.by_part.begin(), credit_.by_part.end()) + 1));
     influence_.store_in(model, std::min(level_error, 1.0));
 
     const auto actions = static_cast<double>(facts_.action_count());
@@ -167,10 +167,10 @@ class PooledFit {
 
 }  // namespace
 
-Vec<uint32_t> fit_pooled(ModelData& model, const History& history, Span<float> slack) {
+Vec<uint32_t> fit_pooled(ModelData& model, const History& history, Span<float> slack, Span<Communities> communities) {
   Facts facts(model, history, slack);
   Neighbours neighbours = find_neighbours(facts);
-  PooledFit fit(facts, neighbours, model.diffusion);
+  PooledFit fit(facts, neighbours, model.diffusion, communities);
   fit.run();
   fit.store_in(model);
   model.summary["tied_actions"] = std::to_string(neighbours.tied_actions);

@@ -7,12 +7,13 @@
 #pragma once
 
 #include "core/evidence/history.h"
+#include "core/graph/communities.h"
 #include "core/model/model.h"
 
 namespace influence {
 
 // The model has its network and its diffusion, and gets the rest. `slack` is that of derived interests, or empty.
 // Returns each item's adoptions.
-Vec<uint32_t> fit_pooled(ModelData& model, const History& history, Span<float> slack);
+Vec<uint32_t> fit_pooled(ModelData& model, const History& history, Span<float> slack, Span<Communities> communities);
 
 }  // namespace influence
