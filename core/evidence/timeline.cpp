@@ -56,7 +56,7 @@ double find_tick(const ActionLog& log) {
   int64_t divisor = 0;
   for (size_t entry = 0; entry < log.first.values.size() && divisor != 1; ++entry) {
     checkpoint();
-    const int64_t offset = std::llround(log.first.values[entry].time - origin);
+    const int64_t offset = std::llround(std::clamp(log.first.values[entry].time - origin, -0x1p62, 0x1p62));
     if (divisor == 0 || offset % divisor != 0) divisor = std::gcd(divisor, offset);
   }
   const double exact_tick = static_cast<double>(std::max<int64_t>(divisor, 1));

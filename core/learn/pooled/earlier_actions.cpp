@@ -68,7 +68,8 @@ class Counter {
       for (uint32_t end = place; end > 0;) {
         const uint8_t bin = facts_.bins.of(time - events[end - 1].time);
         const double earliest = bin + 1 == kLagBins ? -kNever : time + facts_.bins.tick / 2 - facts_.bins.end(bin);
-        uint32_t& first = first_in[bin];
+        // Rounding at huge times must not stall the walk.
+        uint32_t& first = first_in[bin] = std::min(first_in[bin], end - 1);
         while (first + 1 < end && events[first].time <= earliest) ++first;
         visit(place, bin, end - first);
         end = first;

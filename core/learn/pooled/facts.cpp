@@ -20,7 +20,9 @@ Facts::Facts(const Network& network, const History& history, Span<float> slack)
   for (ItemId item = 0; item < events.count(); ++item) {
     if (events.length(item) > 0) start = std::min(start, events[item][0].time);
   }
-  bins = LagBins::covering(history.end - start, find_tick(log()));
+  // A few stray times, such as a placeholder for an unknown one, must not make the bins coarse.
+  const double bulk = period_starts.size() > 8 ? period_starts.end()[-2] - period_starts[1] : kNever;
+  bins = LagBins::covering(std::min(history.end - start, 2 * bulk), find_tick(log()));
   for (const NodeId source : network.graph.sources.values) {
     checkpoint();
     ++out_degrees[source];
