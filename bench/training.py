@@ -1,6 +1,6 @@
 """Training: accuracy, speed beside plain SQL, scale and shards.
 
-Usage: bench/run training [accuracy | speed | scale | hubs | shards] ...
+Usage: bench/run training [accuracy | later | speed | scale | hubs | shards] ...
 """
 
 import os
@@ -53,6 +53,20 @@ def accuracy(db: Database) -> None:
 
     print_table(["learner", *(f"{log} {name}" for log in LOGS for name in ("AUC", "predicted / actual"))], scores())
     print_table(["log", "mean beyond the seeds", "predicted", "mean absolute error", "correlation"], cascades())
+
+
+def later(db: Database) -> None:
+    """Training's own check on the latest fifth of each log."""
+    columns = "influenced_share, auc, auc_baseline, predicted_adoptions / nullif(held_out_adoptions, 0)"
+
+    def rows() -> Rows:
+        for log in (*LOGS, "douban", "christianity", "pheme", "twitter15", "twitter2010", "memetracker"):
+            use(db, log)
+            missing = [name for name in ("edges", "item_features") if not db.value(f"SELECT to_regclass('{log}.{name}')")]
+            figures = db.run(train(", ".join(f"{name} => NULL" for name in missing), columns))[0]
+            yield [log, *("" if figure is None else f"{figure:.3f}" for figure in figures)]
+
+    print_table(["log", "influenced share", "AUC", "best simple rule", "predicted / actual"], rows())
 
 
 def speed(db: Database) -> None:
@@ -148,16 +162,16 @@ def shards(db: Database) -> None:
                 )
             # A row of three columns has 19 bytes of framing, and a bytea travels as two digits a byte.
             raw = db.value("SELECT sum(19 + length(concat(node, item, acted_at))) FROM actions")
-            moved = [2 * db.value(train(options, "shard_bytes", "sharded")) for options in ("", "holdout => 0", CACA)]
+            moved = 2 * db.value(train("", "shard_bytes", "sharded"))
             times = [db.seconds(train("", "1", source), 2) for source in ("sharded", "SELECT * FROM sharded")]
-            yield [log, *(f"{size / 1e6:.2f}" for size in (raw, *moved)), *(f"{seconds:.2f}" for seconds in times)]
+            yield [log, *(f"{size / 1e6:.2f}" for size in (raw, moved)), *(f"{seconds:.2f}" for seconds in times)]
 
-    header = ["log", "rows MB", "defaults MB", "holdout => 0 MB", "CACA MB", "on the shards s", "from their rows s"]
+    header = ["log", "rows MB", "packed MB", "on the shards s", "from their rows s"]
     print_table(header, rows())
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (accuracy, speed, scale, hubs, shards)}
+    sections = {section.__name__: section for section in (accuracy, later, speed, scale, hubs, shards)}
     database = Database()
     for name in sys.argv[1:] or sections:
         sections[name](database)

@@ -24,11 +24,12 @@ Outlook::Outlook(const Model& model, const ActionLog& log, const Catalog& catalo
       sort_cancellably(std::span(marks).subspan(begin), [](const Mark& left, const Mark& right) {
         return std::pair(left.group, left.time) < std::pair(right.group, right.time);
       });
-      double ages = 0;
-      double by_the_end = 0;
+      Mark last{};
       for (Mark& mark : std::span(marks).subspan(begin)) {
-        mark.ages = ages += mark.time - events[item][0].time;
-        mark.by_the_end = by_the_end += kernels_[trigger].mass(bins_.cover(end_ - mark.time));
+        if (mark.group != last.group) last = {};
+        mark.ages = last.ages + (mark.time - events[item][0].time);
+        mark.by_the_end = last.by_the_end + kernels_[trigger].mass(bins_.cover(end_ - mark.time));
+        last = mark;
       }
     });
   }
@@ -114,10 +115,8 @@ double Outlook::hazard(NodeId node, ItemId item, double time, double known_until
     if (trigger != kCrowd) marks = std::ranges::equal_range(marks, group, {}, &Mark::group);
     if (known_until < end_) marks = {marks.begin(), std::ranges::upper_bound(marks, known_until, {}, &Mark::time)};
     if (marks.empty()) continue;
-    const double by_the_end =
-        marks.back().by_the_end - marks[0].by_the_end + kernels_[trigger].mass(bins_.cover(end_ - marks[0].time));
     const double own = own_time <= end_ ? still_to_come(trigger, own_time) : 0;
-    total += (by_the_end - set_off(kernels_[trigger], marks, launch, time) - own) /
+    total += (marks.back().by_the_end - set_off(kernels_[trigger], marks, launch, time) - own) /
              (trigger == kCrowd ? 1 : background_.community_shares[trigger - kCoarseCommunity][group]);
   }
   const Span<FeatureId> interests = model_.interests[node];

@@ -14,8 +14,8 @@ class Outlook {
   Outlook(const Model& model, const ActionLog& log, const Catalog& catalog, double end);
 
   // The background's hazard of the node acting on the item, from just after `time` to the end, given the actions of all
-  // the others. `time` is that of an action on the item, and `own_time` that of the node's, or kNever. The chance of
-  // that is 1 - exp(-hazard).
+  // the others. `time` is not before the item's first action. `own_time` is that of the node's, or kNever. The chance
+  // of that is 1 - exp(-hazard).
   double hazard_in_hindsight(NodeId node, ItemId item, double time, double own_time) const;
 
   // The same, given only the actions up to `time`. The node has not acted by then.
@@ -33,7 +33,7 @@ class Outlook {
   struct Mark {
     uint32_t group;
     double time;
-    double ages;        // the sum of the item's ages at its marks up to this one
+    double ages;        // the sum of the item's ages at the group's marks up to this one
     double by_the_end;  // and of what they set off in the whole log
   };
 

@@ -22,7 +22,8 @@ Question::Question(const Call& call, Asks asks) : model_(open_model(call)), scen
   if (call.is_null("within")) return;
   if (!model_->delays.are_known()) {
     throw Error(Fault::kInvalidArgument, "within needs a model with delays, and this one has none",
-                "Pass delay to calt_define, such as delay => '2 hours', or leave within out.");
+                "Train it again with the default method, pass delay to calt_define, such as delay => '2 hours', or "
+                "leave within out.");
   }
   scenario_.deadline = call.duration("within");
 }

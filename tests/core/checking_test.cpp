@@ -102,6 +102,58 @@ Vec<NodeId> all_nodes_of(const Model& model) {
   return nodes;
 }
 
+// What each action up to `time` still sets off for the node, one action at a time.
+double plain_hazard_ahead(const FittedLog& fitted, NodeId node, ItemId item, double time) {
+  const Background& background = fitted.model.background;
+  const LagBins& bins = background.settings[0].bins;
+  const auto mass = [&](size_t trigger, double lag) {
+    return Kernel(bins, background.settings[0].masses[trigger]).mass(bins.cover(lag));
+  };
+  const auto still_to_come = [&](size_t trigger, double since) {
+    return mass(trigger, fitted.end - since) - mass(trigger, time - since);
+  };
+  double launch = kNever;
+  double total = 0;
+  for (NodeId other = 0; other < fitted.source.nodes(); ++other) {
+    const double since = fitted.source.first_time(other, item);
+    if (since > time) continue;
+    launch = std::min(launch, since);
+    total += still_to_come(kCrowd, since);
+    for (size_t level = 0; level < kCommunityLevels; ++level) {
+      const uint32_t community = background.communities[level][node];
+      if (background.communities[level][other] != community) continue;
+      total += still_to_come(kCoarseCommunity + level, since) / background.community_shares[level][community];
+    }
+  }
+  total +=
+      Appeal(background.popularity_effects, fitted.catalog.features[item]).value() * still_to_come(kLaunch, launch);
+  double offspring = 0;
+  for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) offspring += mass(trigger, (fitted.end - time) / 2);
+  offspring = std::min(offspring, 1.0);
+  const Calendar calendar{background.period_starts};
+  return total * (1 + offspring + offspring * offspring) * background.activity[node] *
+         background.stays[node].chance_at(calendar.position(time)) /
+         background.present_activity[calendar.period_of(time)] *
+         mean_affinity(background.affinities, fitted.catalog.features[item], [&](FeatureId feature) {
+           return std::ranges::count(fitted.model.interests[node], feature) > 0;
+         });
+}
+
+TEST(Outlook, AddsUpWhatEachEarlierActionSetsOff) {
+  for_each_fitted_log([](const FittedLog& fitted) {
+    const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    double total = 0;
+    for (const TestAction& action : fitted.source.actions) {
+      const NodeId node = (action.node + 1) % fitted.source.nodes();
+      if (fitted.source.first_time(node, action.item) <= action.time || action.time > fitted.end) continue;
+      const double plain = plain_hazard_ahead(fitted, node, action.item, action.time);
+      ASSERT_NEAR(outlook.hazard_ahead(node, action.item, action.time), plain, 1e-5 * plain + 1e-9);
+      total += plain;
+    }
+    EXPECT_GT(total, 1);
+  });
+}
+
 TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
   for_each_fitted_log([](const FittedLog& fitted) {
     const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
@@ -123,6 +175,15 @@ TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
         std::set<double> times;
         for (const EdgeId edge : fitted.source.earlier(node, item)) times.insert(fitted.time_of(edge, item));
         const double own = fitted.source.first_time(node, item);
+        for (EdgeId edge = fitted.model.graph.sources.begin(node); edge < fitted.model.graph.sources.end(node);
+             ++edge) {
+          const double time = fitted.time_of(edge, item);
+          if (time == kNever || time <= *times.begin() || time > own) continue;
+          const double together =
+              std::min(1.0, weights[edge] * outlook.weight_factor(fitted.model.graph.source(edge), node, time)) *
+              (1 - outlook.arriving_share(0, kNever)) / (time == own ? 2 : 1);
+          sum += together, none *= 1 - together;
+        }
         const double hazard =
             std::max(0.0, outlook.hazard_in_hindsight(node, item, *times.begin(), own) -
                               outlook.hazard_in_hindsight(node, item, *times.rbegin() + fitted.max_delay, own));

@@ -97,7 +97,7 @@ inline std::vector<double> plain_weights(const ModelData& model, const Message& 
     for (EdgeId edge = sources.begin(node); edge < sources.end(node); ++edge) {
       if (model.link == Link::kLinear) {
         const double base = model.base.empty() ? 1.0 / sources.length(node) : model.base[edge];
-        weights[edge] = std::min(1.0, rise * fall * (base + (model.boost.empty() ? 0 : model.boost[edge] * h)));
+        weights[edge] = std::min(1.0, fall * (rise * base + (model.boost.empty() ? 0 : model.boost[edge] * h)));
       } else {
         const double x = model.base.empty() ? model.sigmoid_share : model.base[edge];
         const double full = model.full_match_factor * x;
