@@ -73,6 +73,10 @@ ModelData define_model(NetworkBuilder::Built built, const DefineOptions& options
       draw_trivalency(model, options.random_seed);
       break;
   }
+  if (!model.effect.empty() && (model.base.empty() || model.link != Link::kLinear)) {
+    throw Error(Fault::kInvalidData, "a weighted cascade takes no general effects of features",
+                "Give edges the column weight, or leave the column effect out of node_features.");
+  }
   return model;
 }
 

@@ -34,6 +34,7 @@ void FeatureNumbers::store_in(ModelData& model, Span<FeatureId> final_feature) c
     }
     model.*rule.values = std::move(values);
   }
+  if (std::ranges::all_of(model.effect, [](double effect) { return effect == 0; })) model.effect = {};
 }
 
 }  // namespace influence

@@ -15,7 +15,9 @@ struct FeatureNumber {
 };
 
 // calt_define reads these, and calt_node_features lists them in this order.
-inline constexpr std::array kFeatureNumbers{FeatureNumber{"strength", &ModelData::strength, 0, kLargestStrength, 1}};
+inline constexpr std::array kFeatureNumbers{
+    FeatureNumber{"strength", &ModelData::strength, 0, kLargestStrength, 1},
+    FeatureNumber{"effect", &ModelData::effect, -kLargestEffect, kLargestEffect, 0}};
 
 // Collects the numbers while rows stream in.
 class FeatureNumbers {

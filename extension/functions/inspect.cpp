@@ -32,12 +32,22 @@ INFLUENCE_FUNCTION(calt_features) {
 INFLUENCE_FUNCTION(calt_node_features) {
   const OpenModel model = open_model(call);
   std::vector<Cell> row;
-  for (NodeId node = 0; node < model->nodes.size(); ++node) {
-    for (const FeatureId feature : model->interests[node]) {
-      row = {model->nodes[node], model->features[feature]};
-      for (const FeatureNumber& column : kFeatureNumbers) row.emplace_back(((*model).*column.values)[feature]);
-      call.result().add_row(row);
+  Vec<char> is_listed(model->features.size());
+  const auto list = [&](const Cell& node, FeatureId feature) {
+    row = {node, model->features[feature]};
+    for (const FeatureNumber& column : kFeatureNumbers) {
+      const Frozen<double>& values = (*model).*column.values;
+      row.emplace_back(values.empty() ? column.unless_given : values[feature]);
     }
+    call.result().add_row(row);
+    is_listed[feature] = 1;
+  };
+  for (NodeId node = 0; node < model->nodes.size(); ++node) {
+    for (const FeatureId feature : model->interests[node]) list(model->nodes[node], feature);
+  }
+  // A general effect needs no audience, and a copy of the model would be wrong without it.
+  for (FeatureId feature = 0; feature < model->effect.size(); ++feature) {
+    if (is_listed[feature] == 0 && model->effect[feature] != 0) list(std::optional<double>(), feature);
   }
 }
 

@@ -15,6 +15,13 @@ SELECT cmp_ok(count(DISTINCT strength), '>', 1::bigint, 'the learned strengths d
 SELECT edges FROM calt_define($$SELECT source, target, base AS weight, boost FROM calt_edges()$$, $$SELECT * FROM calt_node_features()$$, 'copy') \gset
 SELECT same_answers('calt_model', '1,2,3', 'f1,f2,f3');
 
+CREATE VIEW effects AS SELECT * FROM (VALUES (2, 'liked', 1, 0.5), (NULL, 'dull', NULL, ln(0.5))) v (node, feature, strength, effect);
+SELECT edges FROM calt_define('SELECT 1 source, 2 target, 0.1 weight, 0.2 boost', 'effects', 'with_effects') \gset
+SELECT near(weight, 0.5 * (1.5 * 0.1 + 0.2), 1e-12, 'an attraction adds to a match, and a deterrent takes its share of both')
+FROM calt_edges('liked,dull', 'with_effects');
+SELECT is(array_agg(feature), '{dull}', 'an effect without an audience is listed') FROM calt_node_features('with_effects') WHERE node IS NULL;
+SELECT throws_ok($$SELECT calt_define('edges', 'effects', 'refused', 'weighted_cascade')$$, '22000', NULL, 'a rule that has no use for effects refuses them');
+
 -- The manual's recipe, on every kind of model. Each has a node without edges and a feature without an audience.
 INSERT INTO edges VALUES (1000, NULL);
 INSERT INTO weighted_edges VALUES (1000, NULL);
@@ -30,9 +37,9 @@ CREATE FUNCTION survives(original text) RETURNS SETOF text LANGUAGE plpgsql AS $
 BEGIN
   PERFORM calt_define(
     format('SELECT source, target, base AS weight, boost FROM calt_edges(model => %L)', original),
-    format('SELECT node, feature, strength FROM calt_node_features(%1$L)
-            UNION ALL SELECT NULL, feature, strength FROM calt_features(%1$L)
-            UNION ALL SELECT node, NULL, NULL FROM calt_nodes(%1$L)', original),
+    format('SELECT * FROM calt_node_features(%1$L)
+            UNION ALL SELECT NULL, feature, strength, NULL FROM calt_features(%1$L)
+            UNION ALL SELECT node, NULL, NULL, NULL FROM calt_nodes(%1$L)', original),
     'copy', CASE method WHEN 'scaled_weighted_cascade' THEN method END, diffusion, alpha => 1, c => 3, replace => true)
   FROM calt_info(original);
   RETURN QUERY SELECT results_eq(format('SELECT %s(%L)', listing, 'copy'), format('SELECT %s(%L)', listing, original), original || ': ' || listing)
