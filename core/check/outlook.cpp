@@ -112,7 +112,9 @@ double Outlook::hazard(NodeId node, ItemId item, double time, double known_until
   for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) {
     const uint32_t group = group_of(trigger, node);
     Span<Mark> marks = marks_[trigger][item];
-    if (trigger != kCrowd) marks = std::ranges::equal_range(marks, group, {}, &Mark::group);
+    if (trigger != kCrowd)
+      marks = {std::ranges::lower_bound(marks, group, {}, &Mark::group),
+               std::ranges::upper_bound(marks, group, {}, &Mark::group)};
     if (known_until < end_) marks = {marks.begin(), std::ranges::upper_bound(marks, known_until, {}, &Mark::time)};
     if (marks.empty()) continue;
     const double own = own_time <= end_ ? still_to_come(trigger, own_time) : 0;

@@ -10,14 +10,6 @@ constexpr auto kInOrder = [](const Action& left, const Action& right) {
   return left.item != right.item ? left.item < right.item : left.time < right.time;
 };
 
-Lists<Action> filter(const Lists<Action>& actions, Span<char> items) {
-  return build_lists<Action>(actions.count(), [&](NodeId node, Vec<Action>& kept) {
-    for (const Action& action : actions[node]) {
-      if (items[action.item] != 0) kept.push_back(action);
-    }
-  });
-}
-
 }  // namespace
 
 double ActionLog::first_time(NodeId node, ItemId item) const {
@@ -31,8 +23,6 @@ double ActionLog::latest_before(NodeId node, const Action& first_action, double 
   auto latest = std::lower_bound(later.begin(), later.end(), Action{first_action.item, time}, kInOrder);
   return latest != later.begin() && (--latest)->item == first_action.item ? latest->time : first_action.time;
 }
-
-ActionLog ActionLog::only(Span<char> items) const { return {item_count, filter(first, items), filter(repeats, items)}; }
 
 Vec<uint32_t> ActionLog::count_actors() const {
   Vec<uint32_t> actors(item_count);

@@ -27,9 +27,6 @@ struct ActionLog {
   // When a node last acted on an item before `time`, given its `first_action` on it, which is before that.
   double latest_before(NodeId node, const Action& first_action, double time) const;
 
-  // The actions on the items whose flag is set.
-  ActionLog only(Span<char> items) const;
-
   // For each item, the number of nodes that acted on it.
   Vec<uint32_t> count_actors() const;
 };

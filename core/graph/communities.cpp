@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <vector>
 
 namespace influence {
 namespace {
@@ -130,20 +131,31 @@ Undirected merge(const Undirected& graph, const Communities& found) {
   return merged;
 }
 
-Communities louvain(const Undirected& graph, double price) {
+Communities singletons(const Undirected& graph) {
   const uint32_t nodes = graph.links.count();
   Communities found{Vec<uint32_t>(nodes), nodes};
-  std::iota(found.of_node.begin(), found.of_node.end(), 0);
   // Nodes without edges start together, and never move.
   const auto lonely = static_cast<uint32_t>(std::ranges::find(graph.degrees, 0) - graph.degrees.begin());
-  for (uint32_t node = lonely; node < nodes; ++node) found.of_node[node] = graph.degrees[node] == 0 ? lonely : node;
-  move_nodes(graph, price, found);
-  if (found.count == nodes) return found;
-  const Communities above = louvain(merge(graph, found), price);
-  for (uint32_t& community : found.of_node) community = above.of_node[community];
-  found.count = above.count;
-  move_nodes(graph, price, found);
+  for (uint32_t node = 0; node < nodes; ++node) found.of_node[node] = graph.degrees[node] == 0 ? lonely : node;
   return found;
+}
+
+// Merges communities level by level, and refines each level on the way back.
+Communities louvain(const Undirected& graph, double price) {
+  std::vector<Undirected> merged;
+  std::vector<Communities> found;
+  const auto graph_at = [&](size_t level) -> const Undirected& { return level == 0 ? graph : merged[level - 1]; };
+  for (size_t level = 0;; ++level) {
+    move_nodes(graph_at(level), price, found.emplace_back(singletons(graph_at(level))));
+    if (found[level].count == found[level].of_node.size()) break;
+    merged.push_back(merge(graph_at(level), found[level]));
+  }
+  for (size_t level = found.size() - 1; level-- > 0;) {
+    for (uint32_t& community : found[level].of_node) community = found[level + 1].of_node[community];
+    found[level].count = found[level + 1].count;
+    move_nodes(graph_at(level), price, found[level]);
+  }
+  return std::move(found[0]);
 }
 
 double fitting_resolution(const Undirected& graph, const Communities& found, double volume) {

@@ -17,13 +17,13 @@ TrainOptions read_options(const Call& call) {
   const auto optional_share = [&](const char* name) {
     return call.is_null(name) ? std::nullopt : std::optional(call.real(name, {0, 1}));
   };
-  const TrainOptions options{.fit = {.method = static_cast<Method>(call.choice("method", kMethodNames)),
-                                     .diffusion = read_diffusion(call),
-                                     .derives_interests = call.is_null("node_features"),
-                                     .interest_threshold = optional_share("interest_threshold")},
-                             .holdout = call.real("holdout", {.high = 1, .excludes_high = true}),
-                             .min_auc = optional_share("min_auc"),
-                             .random_seed = call.random_seed()};
+  TrainOptions options{.fit = {.method = static_cast<Method>(call.choice("method", kMethodNames)),
+                               .diffusion = read_diffusion(call),
+                               .derives_interests = call.is_null("node_features"),
+                               .interest_threshold = optional_share("interest_threshold")},
+                       .holdout = call.real("holdout", {.high = 1, .excludes_high = true}),
+                       .min_auc = optional_share("min_auc"),
+                       .random_seed = call.random_seed()};
   if (options.min_auc && options.holdout == 0) {
     throw Error(Fault::kInvalidArgument, "min_auc needs a part of the log to be held out", "Leave out holdout => 0.");
   }

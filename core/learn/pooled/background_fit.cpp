@@ -160,7 +160,7 @@ void BackgroundFit::expose(Span<double> totals, std::span<double> expected_by_pa
   });
 }
 
-void BackgroundFit::add_terms(NodeId node, uint32_t entry, Vec<Term>& terms) const {
+void BackgroundFit::add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) const {
   const Row& row = rows_[entry];
   const double own = std::reduce(row.credit.begin(), row.credit.end());
   const double share = activity_.without(node, own) * earliness_.without(node * kAges + row.age_class, own) *

@@ -19,7 +19,7 @@ class BackgroundFit {
   void expose(Span<double> totals, std::span<double> expected_by_part);
 
   // Appends the action's rates, leaving out its own credit. From any thread.
-  void add_terms(NodeId node, uint32_t entry, Vec<Term>& terms) const;
+  void add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) const;
   // Keeps the action's new credit by trigger, for `update`. From any thread.
   void set_credit(uint32_t entry, const std::array<double, kCauses>& credit);
 

@@ -58,20 +58,22 @@ class Counter {
     }
   }
 
-  // Calls visit(place, bin, count) for each event and each bin in which others came before it.
+  // Calls visit(place, bin, count) for each event and each bin in which others came before it or with it.
   template <class Visit>
   void for_each_count(Span<Event> events, const Visit& visit) const {
     std::array<uint32_t, kLagBins> first_in{};
-    for (uint32_t place = 1; place < events.size(); ++place) {
+    for (uint32_t place = 0, tied_until = 0; place < events.size() && events.size() > 1; ++place) {
       checkpoint();
       const double time = events[place].time;
-      for (uint32_t end = place; end > 0;) {
+      while (tied_until < events.size() && events[tied_until].time <= time) ++tied_until;
+      for (uint32_t end = tied_until; end > 0;) {
         const uint8_t bin = facts_.bins.of(time - events[end - 1].time);
         const double earliest = bin + 1 == kLagBins ? -kNever : time + facts_.bins.tick / 2 - facts_.bins.end(bin);
         // Rounding at huge times must not stall the walk.
         uint32_t& first = first_in[bin] = std::min(first_in[bin], end - 1);
         while (first + 1 < end && events[first].time <= earliest) ++first;
-        visit(place, bin, end - first);
+        const uint32_t count = end - first - (end == tied_until ? 1 : 0);
+        if (count > 0) visit(place, bin, count);
         end = first;
       }
     }
@@ -102,11 +104,11 @@ EarlierActions count_earlier_actions(const Facts& facts, Span<Vec<uint32_t>> com
       const auto share_of = [&](const Event& event) { return facts.log().first.length(event.node) / around; };
       const auto cover_of = [&](const Event& event) { return facts.bins.cover(facts.history.end - event.time); };
       double taken = 0;
-      for (size_t place = 0; place < events.size(); ++place) {
-        taken += share_of(events[place]);
+      for (size_t place = 0, tied_from = 0; place < events.size(); ++place) {
+        for (; events[tied_from].time < events[place].time; ++tied_from) taken += share_of(events[tied_from]);
         const LagBins::Cover cover = cover_of(events[place]);
         sums.all[trigger].add(cover, 1);
-        sums.at_risk[trigger].add(cover, 1 - taken);
+        sums.at_risk[trigger].add(cover, 1 - taken - share_of(events[place]));
         if (place + 1 < events.size())
           later.add(events[place].node * kTriggers + trigger, static_cast<double>(events.size() - place - 1));
       }

@@ -29,10 +29,10 @@ class PackedCount {
 };
 
 // Shares of the activity are rough, so those who have not yet acted are never taken to hold less.
-inline constexpr double kLeastFree = 0.05;
+inline constexpr double kLeastFree = 0.01;
 
 struct EarlierActions {
-  Lists<PackedCount> by_entry;  // ties count in the order of the facts' events
+  Lists<PackedCount> by_entry;  // all ties count, as they do for influence
   // By trigger and bin: the actions that a mass of 1 would set off, given the end of the log and who has acted already.
   std::array<ByBin, kTriggers> exposures{};
   // By node and trigger: the share of the actions around it that were on items which it had not yet taken.

@@ -36,8 +36,8 @@ struct Facts {
     const Span<FeatureId> features = features_of(entry);
     for (uint32_t bits = own_matches[entry]; bits != 0; bits &= bits - 1) visit(features[std::countr_zero(bits)]);
     if (features.size() <= kMatchBits) return;
-    const auto more = std::ranges::equal_range(further_matches, entry, {}, &std::pair<uint32_t, FeatureId>::first);
-    for (const auto& [same, feature] : more) visit(feature);
+    auto more = std::ranges::lower_bound(further_matches, std::pair<uint32_t, FeatureId>(entry, 0));
+    for (; more != further_matches.end() && more->first == entry; ++more) visit(more->second);
   }
 
   static constexpr size_t kMatchBits = 32;

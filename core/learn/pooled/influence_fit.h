@@ -20,9 +20,9 @@ class InfluenceFit {
   void expose(double total, std::span<double> expected_by_bin);
 
   // Appends a rate for each of the action's neighbours, leaving out its own credit. From any thread.
-  void add_terms(NodeId node, uint32_t entry, Vec<Term>& terms) const;
+  void add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) const;
   // Keeps those neighbours' new credit, for `update`. From any thread.
-  void set_credit(uint32_t entry, Span<Term> shares);
+  void set_credit(uint32_t entry, Span<Rate> shares);
 
   // Returns how much credit has moved between the features.
   double update(Span<double> changes_by_bin);

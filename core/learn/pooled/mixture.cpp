@@ -1,5 +1,7 @@
 #include "core/learn/pooled/mixture.h"
 
+#include <Eigen/Cholesky>
+
 namespace influence {
 namespace {
 
@@ -7,7 +9,7 @@ namespace {
 constexpr double kLargestChange = 4;
 constexpr int kSteps = 12;
 
-ByPart credit_at(const Lists<Term>& sample, const ByPart& levels) {
+ByPart credit_at(const Lists<Rate>& sample, const ByPart& levels) {
   ByPart per_level{};
   for (uint32_t action = 0; action < sample.count(); ++action) {
     checkpoint();
@@ -21,7 +23,7 @@ ByPart credit_at(const Lists<Term>& sample, const ByPart& levels) {
 
 }  // namespace
 
-ByPart balance_parts(const Lists<Term>& sample, const ByPart& credit, const ByPart& expected) {
+ByPart balance_parts(const Lists<Rate>& sample, const ByPart& credit, const ByPart& expected) {
   ByPart levels;
   levels.fill(1);
   const ByPart first = credit_at(sample, levels);
@@ -40,6 +42,24 @@ ByPart balance_parts(const Lists<Term>& sample, const ByPart& credit, const ByPa
     }
   }
   return levels;
+}
+
+double error_of_influence(const Lists<Rate>& sample, const ByPart& credit, const ByPart& squares) {
+  Eigen::MatrixXd information = Eigen::MatrixXd::Zero(kParts, kParts);
+  for (uint32_t action = 0; action < sample.count(); ++action) {
+    checkpoint();
+    for (const Rate& one : sample[action]) {
+      for (const Rate& other : sample[action]) information(other.part, one.part) += double{one.amount} * other.amount;
+    }
+  }
+  const Eigen::Map<const Eigen::VectorXd> diagonal(squares.data(), kParts);
+  const Eigen::VectorXd scales = (diagonal.array() / (information.diagonal().array() + 1e-100)).sqrt();
+  information = scales.asDiagonal() * information * scales.asDiagonal();
+  // The logarithm of a level is taken to be known to about 1 beforehand, which bounds the error where parts are alike.
+  information.diagonal() = diagonal.array() + 1;
+  Eigen::VectorXd influence = Eigen::Map<const Eigen::VectorXd>(credit.data(), kParts);
+  influence.head(part_of(kInfluence, 0)).setZero();
+  return influence.sum() > 0 ? std::sqrt(influence.dot(information.ldlt().solve(influence))) / influence.sum() : 1;
 }
 
 }  // namespace influence

@@ -18,7 +18,7 @@ using ByPart = std::array<double, kParts>;
 inline uint8_t part_of(size_t cause, size_t bin) { return static_cast<uint8_t>(cause * kLagBins + bin); }
 
 // A part's rate for one action, or its share of the credit.
-struct Term {
+struct Rate {
   float amount;
   uint8_t part;
 };
@@ -28,6 +28,11 @@ struct Term {
 // One step of EM would take the ratio of the two, and crawl where parts can stand in for each other. So many steps are
 // taken on a sample of the actions, whose exposures are set so that the first is the same as on all (as in SVRG;
 // Johnson and Zhang, 2013). The fixed point is therefore that of the whole log.
-ByPart balance_parts(const Lists<Term>& sample, const ByPart& credit, const ByPart& expected);
+ByPart balance_parts(const Lists<Rate>& sample, const ByPart& credit, const ByPart& expected);
+
+// The standard error of the credit for influence, as a share of it, given that other parts can stand in for it. It
+// comes from the observed information: its diagonal is the `squares` of all the actions' shares, and the sample has the
+// rest.
+double error_of_influence(const Lists<Rate>& sample, const ByPart& credit, const ByPart& squares);
 
 }  // namespace influence

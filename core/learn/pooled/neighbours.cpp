@@ -2,7 +2,6 @@
 
 #include "core/base/build_lists.h"
 #include "core/base/random.h"
-#include "core/base/sort.h"
 #include "core/evidence/meetings.h"
 
 namespace influence {
@@ -95,20 +94,15 @@ bool has_cause(Span<Neighbour> neighbours) {
   return std::ranges::any_of(neighbours, [](const Neighbour& each) { return each.lag != Neighbour::kTooLate; });
 }
 
-// With an order among ties, no group that acts together explains its own arrival. Somebody has to be first.
-void order_ties(Facts& facts, Span<uint32_t> ranks) {
-  const auto order = [&](const Event& event) {
-    return std::pair(double{event.time}, ranks.empty() ? scramble(event.entry) : ranks[event.entry]);
-  };
+// Somebody has to be first. Of those tied for that, it is one that no neighbour can have caused.
+void find_authors(Facts& facts, Span<uint32_t> ranks) {
   for_each_key(facts.events.count(), [&](ItemId item) {
-    const std::span<Event> events = facts.events[item];
-    for (size_t begin = 0, end = 0; begin < events.size(); begin = end) {
-      while (end < events.size() && events[end].time == events[begin].time) ++end;
-      if (end - begin > 1)
-        sort_cancellably(events.subspan(begin, end - begin),
-                         [&](const Event& left, const Event& right) { return order(left) < order(right); });
-    }
-    if (!events.empty()) facts.origins[events[0].entry] = Origin::kAuthor;
+    const Span<Event> events = std::as_const(facts.events)[item];
+    if (events.empty()) return;
+    const Event& author = *std::ranges::min_element(events, {}, [&](const Event& event) {
+      return std::pair(double{event.time}, ranks.empty() ? scramble(event.entry) : ranks[event.entry]);
+    });
+    facts.origins[author.entry] = Origin::kAuthor;
   });
 }
 
@@ -173,7 +167,7 @@ Neighbours find_neighbours(Facts& facts) {
   result.by_entry.offsets = std::move(offsets);
   result.tied_actions = tied_actions;
 
-  order_ties(facts, result.tied_actions > 0 ? break_cycles(facts, result.by_entry) : Vec<uint32_t>());
+  find_authors(facts, result.tied_actions > 0 ? break_cycles(facts, result.by_entry) : Vec<uint32_t>());
   for_each_key(facts.node_count(), [&](NodeId node) {
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
       const Span<Neighbour> neighbours = std::as_const(result.by_entry)[entry];

@@ -26,7 +26,7 @@ struct Neighbours {
   size_t tied_actions = 0;   // that an in-neighbour took at the same time
 };
 
-// Also sets the facts' origins, and orders their tied events so that causes come first.
+// Also sets the facts' origins.
 Neighbours find_neighbours(Facts& facts);
 
 }  // namespace influence

@@ -1,7 +1,5 @@
 #include "core/learn/pooled/pooled.h"
 
-#include <Eigen/Cholesky>
-
 #include "core/base/build_lists.h"
 #include "core/base/random.h"
 #include "core/learn/pooled/background_fit.h"
@@ -17,12 +15,9 @@ constexpr double kNegligibleShare = 0.01;
 constexpr int kMostRounds = 60;
 constexpr size_t kSampledActions = 16384;
 
-using ByCause = Eigen::Matrix<double, kCauses, 1>;
-
 // What one pass over the actions found.
 struct Credit {
-  ByPart by_part{};
-  Eigen::Matrix<double, kCauses, kCauses> information = decltype(information)::Zero();  // about the causes' levels
+  ByPart by_part{}, squares{};
   double moved = 0;
   double referred = 0;
 
@@ -32,7 +27,7 @@ struct Credit {
 
   Credit& operator+=(const Credit& other) {
     std::ranges::transform(by_part, other.by_part, by_part.begin(), std::plus());
-    information += other.information;
+    std::ranges::transform(squares, other.squares, squares.begin(), std::plus());
     moved += other.moved;
     referred += other.referred;
     return *this;
@@ -63,6 +58,8 @@ class PooledFit {
       influence_.expose(totals[kInfluence], std::span(expected).subspan(part_of(kInfluence, 0)));
       if (is_settled_) return;
       share_credit();
+      if (credit_.referred > 0)
+        unreferred_share_ = static_cast<float>(std::max(1 - credit_.referred / credit_.of(kInfluence), 1e-6));
       const ByPart changes = balance_parts(sample_, credit_.by_part, expected);
       background_.update(changes);
       const double by_content = influence_.update(Span<double>(changes).subspan(part_of(kInfluence, 0)));
@@ -81,9 +78,7 @@ class PooledFit {
     constexpr double kZ90 = 1.644854;
     constexpr double kSure = 4;
     const double influenced = credit_.of(kInfluence);
-    const auto ridge = 1e-9 * decltype(credit_.information)::Identity();
-    const double level_error =
-        std::sqrt((credit_.information + ridge).ldlt().solve(ByCause::Unit(kInfluence))(kInfluence));
+    const double level_error = error_of_influence(sample_, credit_.by_part, credit_.squares);
     model.background =
         background_.result(1 - influenced / (std::reduce(credit_.by_part.begin(), credit_.by_part.end()) + 1));
     influence_.store_in(model, std::min(level_error, 1.0));
@@ -103,20 +98,21 @@ class PooledFit {
   }
 
  private:
-  // Leaves the action's shares in `terms`.
-  void share_out(NodeId node, uint32_t entry, Vec<Term>& terms, Credit& credit) {
+  // Leaves the action's shares in `terms`, and `by_part` all 0.
+  void share_out(NodeId node, uint32_t entry, Vec<Rate>& terms, ByPart& by_part, Credit& credit) {
     terms.clear();
     influence_.add_terms(node, entry, terms);
     const size_t neighbours = terms.size();
     const Origin origin = facts_.origins[entry];
     if (origin == Origin::kUnknown) {
+      for (Rate& term : terms) term.amount *= unreferred_share_;
       background_.add_terms(node, entry, terms);
     } else {
-      for (Term& term : terms) term.amount = origin == Origin::kReferral && &term == terms.data() ? 1 : 0;
+      for (Rate& term : terms) term.amount = origin == Origin::kReferral && &term == terms.data() ? 1 : 0;
       credit.referred += origin == Origin::kReferral ? 1 : 0;
     }
     double total = 1e-300;
-    for (const Term& term : terms) total += term.amount;
+    for (const Rate& term : terms) total += term.amount;
     const double inverse = 1 / total;
     std::array<double, kCauses> by_cause{};
     for (auto& [amount, part] : terms) {
@@ -125,32 +121,32 @@ class PooledFit {
       credit.by_part[part] += share;
       by_cause[part / kLagBins] += share;
     }
-    influence_.set_credit(entry, Span<Term>(terms).first(neighbours));
+    influence_.set_credit(entry, Span<Rate>(terms).first(neighbours));
     background_.set_credit(entry, by_cause);
     credit.moved +=
         std::abs(by_cause[kInfluence] - std::exchange(influenced_[entry], static_cast<float>(by_cause[kInfluence])));
-    const Eigen::Map<const ByCause> shares(by_cause.data());
-    credit.information.noalias() += shares * shares.transpose();
+    for (const Rate& term : terms) by_part[term.part] += term.amount;
+    for (const Rate& term : terms) credit.squares[term.part] += std::pow(std::exchange(by_part[term.part], 0), 2);
   }
 
   void share_credit() {
     const Lists<Action>& first = facts_.log().first;
-    Vec<Vec<Term>> rows(sampled_.size());
-    PerWorker<Vec<Term>> buffers;
+    Vec<Vec<Rate>> rows(sampled_.size());
+    PerWorker<std::pair<Vec<Rate>, ByPart>> buffers;
     credit_ = sum_over_keys<Credit>(facts_.node_count(), [&](NodeId node, Credit& credit) {
       if (first.length(node) == 0) return;
-      Vec<Term>& terms = buffers.local();
+      auto& [terms, by_part] = buffers.local();
       auto next = std::ranges::lower_bound(sampled_, first.begin(node));
       for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
         checkpoint();
-        share_out(node, entry, terms, credit);
+        share_out(node, entry, terms, by_part, credit);
         if (next != sampled_.end() && *next == entry) rows[next++ - sampled_.begin()] = terms;
       }
     });
     sample_ = {};
-    for (const Vec<Term>& row : rows) {
+    for (const Vec<Rate>& row : rows) {
       std::ranges::copy_if(row, std::back_inserter(sample_.values),
-                           [](const Term& term) { return term.amount > 1e-30F; });
+                           [](const Rate& term) { return term.amount > 1e-30F; });
       sample_.close_list();
     }
   }
@@ -160,8 +156,9 @@ class PooledFit {
   BackgroundFit background_;
   Vec<float> influenced_;  // by entry
   Vec<uint32_t> sampled_;  // entries
-  Lists<Term> sample_;
+  Lists<Rate> sample_;
   Credit credit_;
+  float unreferred_share_ = 1;  // of the influence. A log that names most causes leaves little to guess
   bool is_settled_ = false;
 };
 
