@@ -62,7 +62,7 @@ def later(db: Database) -> None:
     def rows() -> Rows:
         for log in (*LOGS, "douban", "christianity", "pheme", "twitter15", "twitter2010", "memetracker"):
             use(db, log)
-            missing = [name for name in ("edges", "item_features") if not db.value(f"SELECT to_regclass('{log}.{name}')")]
+            missing = [t for t in ("edges", "item_features") if not db.value(f"SELECT to_regclass('{log}.{t}')")]
             figures = db.run(train(", ".join(f"{name} => NULL" for name in missing), columns))[0]
             yield [log, *("" if figure is None else f"{figure:.3f}" for figure in figures)]
 

@@ -1,6 +1,6 @@
 -- The main questions, asked of the tables of demo.sql.
 
-\echo 'Learning who influences whom. The AUC is measured on posts that the learner had not seen.'
+\echo 'Learning who influences whom. The AUC is measured on the latest likes, which the learner had not seen.'
 SELECT nodes, edges, actions, adoptions, round(auc::numeric, 3) AS auc, round(auc_content_blind::numeric, 3) AS auc_content_blind
 FROM calt_train('actions');
 

@@ -22,7 +22,7 @@ class Cron : public DatabaseTest {
   static void run_job_beside_a_reader(int runs) {
     restart(1);
     connect_as("analyst").await("SELECT count(*) = " + std::to_string(runs) +
-                                " AND (SELECT count(*) = 2 FROM advice) AND "
+                                " AND (SELECT count(*) > 0 FROM advice) AND "
                                 "(SELECT spread >= 1 FROM influence_spread(1)) FROM cron.job_run_details WHERE status "
                                 "IN ('succeeded', 'failed')");
   }

@@ -36,7 +36,10 @@ TEST(Caca, EqualsEquations11And12) {
   int boosted = 0;
   for (uint64_t seed = 0; seed < 120; ++seed) {
     const TestLog log = random_log(seed);
-    const Model model = log.fitted({.method = Method::kCaca, .derives_interests = seed % 5 == 0}, max_delay_of(seed));
+    const auto fitted =
+        log.fitted_if_adopted({.method = Method::kCaca, .derives_interests = seed % 5 == 0}, max_delay_of(seed));
+    if (!fitted) continue;
+    const Model& model = *fitted;
     for (NodeId target = 0; target < log.nodes(); ++target) {
       for (EdgeId edge = model.graph.sources.begin(target); edge < model.graph.sources.end(target); ++edge) {
         const EdgeWeight literal = literal_caca(log, model, target, edge, max_delay_of(seed));

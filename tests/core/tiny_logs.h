@@ -52,6 +52,16 @@ struct TestLog {
     return Model(fit(truth, {log(), catalog(), last_time(), max_delay}, options));
   }
 
+  // Nothing where the log is refused for having no adoption.
+  std::optional<Model> fitted_if_adopted(const FitOptions& options, double max_delay = kNoMaxDelay) const {
+    try {
+      return fitted(options, max_delay);
+    } catch (const Error& error) {
+      if (!std::string_view(error.what()).starts_with("the log has no adoption")) throw;
+      return std::nullopt;
+    }
+  }
+
   // Infinite if the node never acted.
   double first_time(NodeId node, ItemId item) const {
     double first = HUGE_VAL;

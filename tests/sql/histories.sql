@@ -63,7 +63,6 @@ SELECT is(invited(invitations), expected, description) FROM (VALUES
 ) cases (invitations, expected, description);
 SELECT is(invited('(1, 2, 10), (2, 3, 20)', $$SELECT * FROM (VALUES (1, 2, 15), (1, 4, 0), (2, 3, 99), (4, 3, 99)) v (source, target, linked_at)$$),
   '1>2 1>4 2>3; 3 actions, 0.67 influenced, 0 skipped', 'referrals join the given edges, whenever those were linked');
-SELECT todo('ties are ordered without regard to referrals');
 SELECT is(regexp_replace(invited((SELECT string_agg(format('(%s, %s, 10)', i, i + 1), ', ') FROM generate_series(1, 40) i),
                                  'SELECT i + 1 AS source, i AS target FROM generate_series(1, 40) i'), '.*; ', ''),
   '41 actions, 0.98 influenced, 0 skipped', 'a tied referral outranks the edge that runs against it');
@@ -89,7 +88,6 @@ CREATE VIEW dated AS SELECT node, item, date '1970-01-01' + acted_at / 86400 AS 
 CREATE TABLE days AS SELECT node, item, min(acted_at) AS acted_at FROM dated GROUP BY node, item;
 SELECT is(tied_actions, (SELECT count(*) FROM days s JOIN days t USING (item, acted_at) JOIN chain ON (source, target) = (s.node, t.node)),
   'dates are accepted, and their ties counted') FROM calt_train('dated', 'chain', NULL, model => 'by_day');
-SELECT todo('where a circle is one pair, the background takes its ties');
 SELECT near(avg(weight), 1 / 3.0, 0.07, 'ties are no evidence against influence') FROM calt_edges(model => 'by_day');
 SELECT ok(tied_actions = 0 AND influenced_low < influenced_share AND influenced_share < influenced_high
           AND median_delay BETWEEN '45 minutes' AND '75 minutes', 'exact times show the delay')

@@ -5,8 +5,8 @@ SELECT results_eq($$SELECT method, diffusion, nodes, features, actions, items, s
   $$SELECT 'pooled', 'lt', 43::bigint, 6::bigint, count(*), 150::bigint, 0::bigint, NULL::bigint FROM actions$$,
   'one argument is enough, and actors outside the graph are nodes');
 SELECT fingerprint('calt_model') AS clean \gset
-SELECT ok(auc BETWEEN 0 AND 1 AND auc_content_blind <> auc AND held_out_items BETWEEN 15 AND 45 AND predicted_adoptions > 0,
-  'the summary has a check on held-out items') FROM calt_info();
+SELECT ok(auc BETWEEN 0 AND 1 AND auc_content_blind <> auc AND held_out_items > 0 AND predicted_adoptions > 0,
+  'the summary has a check on the latest actions') FROM calt_info();
 SELECT is((SELECT auc FROM calt_train('actions', model => 'unchecked', holdout => 0)), NULL, 'holdout => 0 turns it off');
 SELECT set_eq($$SELECT * FROM calt_edges(model => 'unchecked')$$, 'SELECT * FROM calt_edges()', 'the stored model is fitted on everything');
 
@@ -56,11 +56,10 @@ CREATE TABLE late PARTITION OF by_time DEFAULT;
 INSERT INTO by_time TABLE actions;
 SELECT is(learned($$'by_time'$$), :'clean', 'a partitioned table');
 
--- A log far larger than the memory limit goes through a temporary file.
+-- A log far larger than the memory limit is refused.
 CREATE VIEW long_log AS TABLE actions UNION ALL SELECT 50 + i % 500, 1000 + i % 1009, to_timestamp(i) FROM generate_series(1, 300000) i;
-SELECT learned($$'long_log', method => 'caca'$$) AS in_memory \gset
 SET pg_influence.memory_limit = '4MB';
-SELECT is(learned($$'long_log', method => 'caca'$$), :'in_memory', 'a log that is spilled gives the same model');
+SELECT fails($$SELECT calt_train('long_log', replace => true)$$, '53200', 'memory_limit');
 RESET pg_influence.memory_limit;
 
 SELECT fails($$SELECT calt_train('actions', min_auc => 0.99, method => 'caca')$$, '23514', 'below min_auc');

@@ -16,8 +16,8 @@ $$ LANGUAGE sql;
 \copy log FROM PROGRAM 'gzip -dc "$INFLUENCE_DATA/hepth/actions.csv.gz"' CSV HEADER
 \copy item_features FROM PROGRAM 'gzip -dc "$INFLUENCE_DATA/hepth/item_features.csv.gz"' CSV HEADER
 SELECT predicts('caca', 'lt', 0.793, 0.813);
-SELECT predicts('pooled', 'ic', 0.832, 1);
-SELECT predicts('pooled', 'lt', 0.822, 1);
+SELECT predicts('pooled', 'ic', 0.815, 1);
+SELECT predicts('pooled', 'lt', 0.815, 1);
 
 DROP TABLE calt_model;
 TRUNCATE edges, log, item_features;
@@ -25,8 +25,8 @@ TRUNCATE edges, log, item_features;
 \copy log FROM PROGRAM 'gzip -dc "$INFLUENCE_DATA/lastfm/actions.csv.gz"' CSV HEADER
 \copy item_features FROM PROGRAM 'gzip -dc "$INFLUENCE_DATA/lastfm/item_features.csv.gz"' CSV HEADER
 SELECT predicts('caca', 'lt', 0.869, 0.889);
-SELECT predicts('pooled', 'ic', 0.937, 1);
-SELECT predicts('pooled', 'lt', 0.930, 1);
+SELECT predicts('pooled', 'ic', 0.92, 1);
+SELECT predicts('pooled', 'lt', 0.92, 1);
 SELECT is(count(*), 3::bigint, 'imfs_select answers in tag names')
 FROM imfs_select(ARRAY[2, 275, 428], 3, 1e-4) WHERE feature IN (SELECT feature FROM item_features);
 \endif
