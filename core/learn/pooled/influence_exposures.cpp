@@ -10,7 +10,7 @@ struct InfluenceFit::Exposing {
   struct Scratch {
     explicit Scratch(const Vec<double>& strength) : by_feature(strength.size()), matcher(strength) {}
 
-    // For one source: the part of its actions with a feature, and the weight of its edges into those interested.
+    // For one source: the match of its actions with a feature, and the weight of its edges into those interested.
     struct Feature {
       double actions = 0, edges = 0;
     };
@@ -29,6 +29,19 @@ struct InfluenceFit::Exposing {
   SharedSums by_item, kept_by_item, matched_by_item, by_feature, kept_by_feature;
 };
 
+// Entries are visited nearly in order, but their items are anywhere.
+void InfluenceFit::prefetch_item(uint32_t entry) const {
+  constexpr size_t kAhead = 16;
+  const Vec<Action>& actions = facts_.log().first.values;
+  if (entry + 2 * kAhead >= actions.size()) return;
+  __builtin_prefetch(&facts_.history.catalog.features.offsets[actions[entry + 2 * kAhead].item]);
+  __builtin_prefetch(facts_.features_of(entry + kAhead).data());
+  __builtin_prefetch(&items_[actions[entry + kAhead].item]);
+  const size_t neighbour = neighbours_.begin(entry + kAhead);
+  if (neighbour < neighbours_.values.size())
+    __builtin_prefetch(&sources_[graph_.source(neighbours_.values[neighbour].edge)]);
+}
+
 // Within a window, an edge is taken to see the source's features in their overall proportions.
 void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& delays) {
   const Lists<Action>& first = facts_.log().first;
@@ -45,14 +58,18 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
   before.assign(1, 0);
   for (const uint32_t entry : entries) {
     checkpoint();
+    prefetch_item(entry);
     const auto [item, time] = first.values[entry];
     const double weight = items_[item].value * delays_.mass(facts_.cover(time));
     times.push_back(time);
     before.push_back(before.back() + weight);
     for (const FeatureId feature :
          interests.values.empty() || weight == 0 ? Span<FeatureId>() : facts_.features_of(entry)) {
-      if (by_feature[feature].actions == 0) touched.push_back(feature);
-      by_feature[feature].actions += weight * items_.dilution(item);
+      if (by_feature[feature].actions == 0) {
+        touched.push_back(feature);
+        by_feature[feature].edges = 0;
+      }
+      by_feature[feature].actions += weight * items_.dilution(item) * strength_[feature];
     }
   }
 
@@ -72,9 +89,9 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
     const double factor = edge_factor(edge, source, target);
     const double seen = begin < end ? (before[end] - before[begin]) / all : 0;
     double matched = 0;
+    // Without a branch, which could not be predicted. What it adds to other features is never read.
     for (const FeatureId feature : interests[target]) {
-      if (by_feature[feature].actions == 0) continue;
-      matched += strength_[feature] * by_feature[feature].actions;
+      matched += by_feature[feature].actions;
       by_feature[feature].edges += factor * seen;
     }
     edges_[edge].expected = static_cast<float>(factor * seen * (all + matched));
@@ -90,7 +107,8 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
     const ItemId item = first.values[entries[place]].item;
     double matched = 0;
     for (const FeatureId feature : touched.empty() ? Span<FeatureId>() : facts_.features_of(entries[place])) {
-      matched += strength_[feature] * by_feature[feature].edges * items_.dilution(item);
+      if (by_feature[feature].actions > 0)
+        matched += strength_[feature] * by_feature[feature].edges * items_.dilution(item);
     }
     const double out = std::max(weight += changes[place], 0.0) + matched;
     const LagBins::Cover cover = facts_.cover(times[place]);
@@ -101,7 +119,7 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
   const SharedSums::Adder by_strength = exposing.by_feature.adder();
   for (const FeatureId feature : touched) {
     const auto [actions, edges] = std::exchange(by_feature[feature], {});
-    by_strength.add(feature, strength_[feature] * actions * edges);
+    by_strength.add(feature, actions * edges);
   }
   touched.clear();
 }
@@ -122,6 +140,7 @@ void InfluenceFit::cut_short(NodeId target, Exposing& exposing, CoverSum& delays
   scratch.by_edge.assign(graph_.in_degree(target), {});
   matcher.load(facts_.network.interests[target]);
   for (uint32_t entry = first.begin(target); entry < first.end(target); ++entry) {
+    prefetch_item(entry);
     if (neighbours_.length(entry) == 0) continue;
     checkpoint();
     const ItemId item = first.values[entry].item;

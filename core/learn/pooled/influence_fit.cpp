@@ -94,6 +94,7 @@ void InfluenceFit::set_credit(uint32_t entry, Span<Rate> shares) {
 
 double InfluenceFit::gather_credit() {
   double total = 0;
+  match_information_ = 0;
   for (Multipliers* family : {&sources_, &targets_, &edges_, &strengths_, static_cast<Multipliers*>(&items_)})
     family->forget_credit();
   for (ItemId item = 0; item < items_.size(); ++item) items_.matched(item).credit = 0;
@@ -113,6 +114,7 @@ double InfluenceFit::gather_credit() {
       const double match = own_match(entry);
       items_.add_credit(item, credit);
       items_.matched(item).credit += static_cast<float>(credit * match / (1 + match));
+      match_information_ += credit * std::pow(match / (1 + match), 2);
       const double per_strength = credit * items_.dilution(item) / (1 + match);
       facts_.for_each_own_match(
           entry, [&](FeatureId feature) { strengths_.add_credit(feature, per_strength * strength_[feature]); });
@@ -142,8 +144,13 @@ void InfluenceFit::update_ends(Multipliers& ends, bool are_sources) {
 
 // Matches and general effects can stand in for each other, which makes plain EM crawl.
 double InfluenceFit::update_strengths(double credit) {
-  for (FeatureId feature = 0; feature < strength_.size(); ++feature)
+  double slope = 0;
+  for (FeatureId feature = 0; feature < strength_.size(); ++feature) {
     strengths_[feature].expected *= static_cast<float>(credit);
+    slope += strengths_[feature].credit - strengths_[feature].expected;
+  }
+  // By a step of Newton's method on one scale for all the strengths, since EM nears 0 only slowly.
+  match_score_ = (match_information_ + slope) / std::sqrt(match_information_ + 1);
   strengths_.update();
   double moved = 0;
   for (FeatureId feature = 0; feature < strength_.size(); ++feature) {
@@ -182,16 +189,14 @@ double InfluenceFit::update(Span<double> changes_by_bin) {
   delays_ = Kernel(facts_.bins, masses);
   // A clique's items and its edges would both make up the same shortfall, unless the items see the new edges.
   measure_exposures();
-  return moved + update_items(credit);
+  const double moved_by_items = update_items(credit);
+  // Effects that chance explains need no precision.
+  return detects_content() ? moved + moved_by_items : 0;
 }
 
 bool InfluenceFit::detects_content() const {
   // In standard errors, here and below. Fitting leaves the scores a little wider than chance.
   constexpr double kSure = 4;
-  double matched = 0;
-  for (FeatureId feature = 0; feature < strengths_.size(); ++feature) {
-    matched += strengths_[feature].credit * strength_[feature] / (1 + strength_[feature]);
-  }
   const auto count = static_cast<double>(items_.scores().size());
   double squares = 0;
   double largest = 0;
@@ -199,7 +204,7 @@ bool InfluenceFit::detects_content() const {
     squares += score * score;
     largest = std::max(largest, score * score);
   }
-  return matched > kSure * kSure || squares > count + kSure * std::sqrt(2 * count + 4) ||
+  return match_score_ > kSure || squares > count + kSure * std::sqrt(2 * count + 4) ||
          largest > kSure * kSure + 2 * std::log(count + 1);
 }
 

@@ -41,6 +41,7 @@ class InfluenceFit {
   }
   double credit_of(uint32_t entry) const;
   double own_match(uint32_t entry) const;
+  void prefetch_item(uint32_t entry) const;
   void expose_source(NodeId source, Exposing& exposing, CoverSum& delays);
   void cut_short(NodeId target, Exposing& exposing, CoverSum& delays);
   void measure_exposures();
@@ -60,7 +61,8 @@ class InfluenceFit {
   ByBin exposures_{};  // the actions that a mass of 1 would cause
   Multipliers sources_, targets_, edges_, strengths_;
   ItemFactors items_;
-  Vec<double> strength_;  // the values of `strengths_`
+  double match_information_ = 0, match_score_ = 0;  // the latter is the effect of matches in standard errors
+  Vec<double> strength_;                            // the values of `strengths_`
 };
 
 }  // namespace influence
