@@ -82,7 +82,7 @@ void ItemFactors::update() {
   fit_values();
   if (catalog_.features.values.empty()) return;
   // The level and the effects stand in for each other, so they take turns.
-  constexpr size_t kAffordableVisits = 1'000'000;
+  constexpr size_t kAffordableVisits = 200'000;
   const size_t turns = std::clamp<size_t>(kAffordableVisits / (size() + catalog_.features.values.size()), 2, 30);
   for (size_t turn = 0; turn < turns; ++turn) {
     const double before = level();
