@@ -38,11 +38,16 @@ Lists<Event> order_by_item(const ActionLog& log) {
   return events;
 }
 
-Vec<double> divide_into_periods(const ActionLog& log) {
+Vec<double> divide_into_periods(const ActionLog& log, const std::function<double(double time)>& weight) {
   constexpr size_t kPeriods = 256;
   const Vec<double> times = sorted_sample(log);
   Vec<double> starts;
-  for (size_t period = 0; period < kPeriods; ++period) starts.push_back(times[period * times.size() / kPeriods]);
+  Vec<double> before{0};
+  for (const double time : times) before.push_back(before.back() + weight(time));
+  for (size_t period = 0; period < kPeriods; ++period) {
+    const double due = before.back() * static_cast<double>(period) / kPeriods;
+    starts.push_back(times[std::ranges::upper_bound(before, due) - before.begin() - 1]);
+  }
   starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   starts.push_back(times.back() + std::max(1.0, std::abs(times.back()) * 1e-12));
   return starts;

@@ -14,7 +14,7 @@ namespace influence {
 enum BackgroundTrigger : uint8_t { kLaunch, kCrowd, kCoarseCommunity, kFineCommunity, kTriggers };
 inline constexpr size_t kCommunityLevels = kTriggers - kCoarseCommunity;
 
-// Periods of a log that each hold about as many actions. A position counts periods.
+// Periods of a log that each hold about as many actions for each node that is there. A position counts periods.
 struct Calendar {
   Span<double> starts;  // ascending, and then the end of the last
 

@@ -8,7 +8,7 @@ namespace influence {
 Facts::Facts(const Network& network, const History& history, Span<float> slack)
     : network(network),
       history(history),
-      period_starts(divide_into_periods(history.log)),
+      period_starts(find_even_periods(history.log)),
       events(order_by_item(history.log)),
       items_with(transpose(history.catalog.features, history.catalog.feature_count)),
       stays(fit_stays(history.log, calendar())),

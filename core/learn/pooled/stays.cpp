@@ -3,6 +3,7 @@
 #include <bitset>
 
 #include "core/base/build_lists.h"
+#include "core/evidence/timeline.h"
 
 namespace influence {
 namespace {
@@ -123,6 +124,23 @@ Vec<Stay> fit_stays(const ActionLog& log, const Calendar& calendar) {
     if (stays[node].was_there < 1) update(stays[node], active[node], population);
   });
   return stays;
+}
+
+Vec<double> find_even_periods(const ActionLog& log) {
+  const Vec<double> starts = divide_into_periods(log, [](double) { return 1; });
+  const Calendar calendar{starts};
+  const Vec<Stay> stays = fit_stays(log, calendar);
+  Vec<double> present(calendar.periods() + 1);
+  for (const Stay& stay : stays) {
+    checkpoint();
+    if (stay.last == 0) continue;
+    ++present[static_cast<size_t>(stay.from())];
+    --present[static_cast<size_t>(std::ceil(std::min<double>(stay.until(calendar.periods()), calendar.periods())))];
+  }
+  std::partial_sum(present.begin(), present.end(), present.begin());
+  // The few who were there first must not take most of the periods.
+  const double least = std::ranges::max(present) / 4;
+  return divide_into_periods(log, [&](double time) { return 1 / std::max(present[calendar.period_of(time)], least); });
 }
 
 }  // namespace influence

@@ -13,4 +13,8 @@ namespace influence {
 
 Vec<Stay> fit_stays(const ActionLog& log, const Calendar& calendar);
 
+// Periods in each of which a node that is there acts about equally often. Where people leave, the same number of
+// actions takes longer, so a silence says more.
+Vec<double> find_even_periods(const ActionLog& log);
+
 }  // namespace influence
