@@ -76,7 +76,7 @@ def speed(db: Database) -> None:
             caca = db.seconds(train(CACA), 5)
             db.run("CREATE TABLE interests AS SELECT node::int, feature FROM calt_node_features(); ANALYZE interests")
             db.run(Path("tests/sql/support/caca.psql").read_text())
-            pooled = db.seconds(train("holdout => 0"), 5)
+            pooled = db.seconds(train("holdout => 0"), 2)
             default = db.seconds(train(), 2)
             db.run("SET work_mem = '1GB'; SET jit = off; SET max_parallel_workers_per_gather = 0")
             sql = db.seconds("SELECT sum(base), sum(boost) FROM caca_in_sql", 2)
