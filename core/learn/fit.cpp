@@ -63,7 +63,12 @@ void require_adoptions(const ModelData& model, const History& history) {
   const auto is_positive = [&](const char* name) {
     return model.summary.contains(name) && model.summary.at(name) != "0";
   };
-  if (is_positive("adoptions") || is_positive("tied_actions")) return;
+  // One time for every row is when the table was loaded, not when anybody acted.
+  const Vec<Action>& actions = history.log.first.values;
+  const bool has_order = !history.referrals.empty() || std::ranges::any_of(actions, [&](const Action& action) {
+    return action.time != actions[0].time;
+  });
+  if (is_positive("adoptions") || (is_positive("tied_actions") && has_order)) return;
   const bool ids_match = std::ranges::any_of(model.graph.sources.values,
                                              [&](NodeId source) { return history.log.first.length(source) > 0; });
   const bool ends_meet = !find_overlaps(model.graph, history.log, history.max_delay).values.empty();

@@ -68,9 +68,9 @@ SELECT lives_ok($$SELECT calt_train('actions', min_auc => 0.1)$$, 'a model above
 SELECT fails($$SELECT calt_train('few', 'star', NULL, model => 'bad', min_auc => 0.1)$$, '23514', 'cannot be checked');
 SELECT fails(format($$SELECT calt_train(%s, model => 'bad')$$, arguments), state, pattern) FROM (VALUES
   ($$'actions', 'SELECT -source - 1 AS source, target FROM edges'$$, '22000', 'no source of an edge ever acted'),
-  ($$'few', 'SELECT source AS target, target AS source FROM star', NULL$$, '22000', 'no target acted later'),
+  ($$'few', 'SELECT source AS target, target AS source FROM star', NULL, method => 'caca'$$, '22000', 'no target acted later'),
   ($$'SELECT node, item, 0 AS acted_at FROM actions'$$, '22000', 'no target acted later'),
-  ($$'actions', max_delay => '1 hour'$$, '22000', 'no adoption'),
+  ($$'actions', max_delay => '1 hour', method => 'caca'$$, '22000', 'no adoption'),
   ($$'SELECT * FROM actions LIMIT 0'$$, '22000', 'actions has no usable row'),
   ($$'actions', 'SELECT * FROM edges LIMIT 0'$$, '22000', 'edges has no usable row'),
   ($$'actions', item_features => 'SELECT -item AS item, feature FROM item_features'$$, '22000', 'no item of actions'),
