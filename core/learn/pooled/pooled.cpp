@@ -90,7 +90,9 @@ class PooledFit {
     summary["influenced_share"] = format_number(influenced / actions);
     summary["influenced_low"] = format_number(std::max(influenced - margin, credit_.referred) / actions);
     summary["influenced_high"] = format_number(std::min(1.0, (influenced + margin) / actions));
-    const bool detects_influence = credit_.referred > 0 || level_error * kSure < 1;
+    // A background that is a little off leaves a negligible share to influence, however large the log.
+    const bool detects_influence =
+        credit_.referred > 0 || (level_error * kSure < 1 && influenced > kNegligibleShare * actions);
     summary["detects_influence"] = std::string(detects_influence ? "t" : "f");
     if (model.features.size() > 0)
       summary["detects_content"] = std::string(detects_influence && influence_.detects_content() ? "t" : "f");
