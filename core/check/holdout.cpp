@@ -31,7 +31,7 @@ double find_cut(const ActionLog& log, Span<char> is_sampled, double share) {
   Vec<double> times;
   for (const Action& action : log.first.values) {
     checkpoint();
-    if (is_sampled[action.item] != 0) times.push_back(action.time);
+    if (is_sampled[action.item] != 0) times.push_back(double{action.time});
   }
   sort_cancellably(times);
   const auto later = static_cast<size_t>(share * static_cast<double>(times.size()));

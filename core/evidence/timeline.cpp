@@ -15,7 +15,7 @@ Vec<double> sorted_sample(const ActionLog& log) {
   Vec<double> times;
   const size_t stride = log.first.values.size() / kMostTimes + 1;
   for (size_t entry = 0; entry < log.first.values.size(); entry += stride)
-    times.push_back(log.first.values[entry].time);
+    times.push_back(double{log.first.values[entry].time});
   sort_cancellably(times);
   return times;
 }

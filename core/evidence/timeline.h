@@ -7,13 +7,11 @@
 
 namespace influence {
 
-#pragma pack(push, 4)
 struct Event {
   double time;
   NodeId node;
   uint32_t entry;  // its place in the values of the log's first actions
 };
-#pragma pack(pop)
 
 // Ties are by ascending node.
 Lists<Event> order_by_item(const ActionLog& log);

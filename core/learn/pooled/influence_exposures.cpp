@@ -61,7 +61,7 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
     prefetch_item(entry);
     const auto [item, time] = first.values[entry];
     const double weight = items_[item].value * delays_.mass(facts_.cover(time));
-    times.push_back(time);
+    times.push_back(double{time});
     before.push_back(before.back() + weight);
     for (const FeatureId feature :
          interests.values.empty() || weight == 0 ? Span<FeatureId>() : facts_.features_of(entry)) {

@@ -100,7 +100,7 @@ void find_authors(Facts& facts, Span<uint32_t> ranks) {
     const Span<Event> events = std::as_const(facts.events)[item];
     if (events.empty()) return;
     const Event& author = *std::ranges::min_element(events, {}, [&](const Event& event) {
-      return std::pair(double{event.time}, ranks.empty() ? scramble(event.entry) : ranks[event.entry]);
+      return std::pair(event.time, ranks.empty() ? scramble(event.entry) : ranks[event.entry]);
     });
     facts.origins[author.entry] = Origin::kAuthor;
   });
