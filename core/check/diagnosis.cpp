@@ -14,13 +14,6 @@ constexpr double kDoubtfulShare = 0.02;
 constexpr double kSlowDelay = 0.1;
 constexpr size_t kTopFeatures = 5;
 
-bool says(const Model& model, const char* key) {
-  const auto found = model.summary.find(key);
-  return found != model.summary.end() && found->second == "t";
-}
-
-double figure_of(const Model& model, const char* key) { return std::strtod(model.summary.at(key).c_str(), nullptr); }
-
 double span_of(const History& history) {
   return history.end -
          std::ranges::min(history.log.first.values, {}, [](const Action& action) { return action.time; }).time;
@@ -34,14 +27,14 @@ Check check_influence(const std::optional<Model>& model, const History& history)
   if (!model)
     return {"influence", Verdict::kFail, "The log has no adoption along any edge, or no edge can be inferred."};
   const auto row = [&](Verdict verdict, const char* why) {
-    return Check{"influence", verdict, why, figure_of(*model, "influenced_share"), kDoubtfulShare};
+    return Check{"influence", verdict, why, number_in(model->summary, "influenced_share"), kDoubtfulShare};
   };
-  if (!says(*model, "detects_influence")) {
+  if (text_in(model->summary, "detects_influence") != "t") {
     return row(Verdict::kFail,
                "The background explains the log without any influence: do not act on spreads or seeds. Check that "
                "source and target are not swapped.");
   }
-  if (figure_of(*model, "influenced_low") <= kDoubtfulShare) {
+  if (number_in(model->summary, "influenced_low") <= kDoubtfulShare) {
     return row(Verdict::kWarn, "Influence explains so few actions that it may only show that friends are alike.");
   }
   if (is_slow(*model, history))
@@ -64,7 +57,8 @@ Check check_delay(const Model& model, const History& history) {
 Check check_content(const Model& model, const Catalog& catalog) {
   if (catalog.features.values.empty())
     return {"content", Verdict::kSkipped, "No item has a feature that the model knows."};
-  if (says(model, "detects_content")) return {"content", Verdict::kPass, "Features change how far an item travels."};
+  if (text_in(model.summary, "detects_content") == "t")
+    return {"content", Verdict::kPass, "Features change how far an item travels."};
   return {"content", Verdict::kFail,
           "Features change influence by no more than chance would: do not act on advice about content."};
 }

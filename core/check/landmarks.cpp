@@ -34,7 +34,7 @@ class Forecaster {
     for (auto first = sightings_.begin(); first != sightings_.end();) {
       checkpoint();
       const auto last = std::ranges::upper_bound(first, sightings_.end(), first->item, {}, &Sighting::item);
-      const double own_time = time_of(node, first->item);
+      const double own_time = trial_.log.first_time(node, first->item);
       const std::span earlier(first, std::ranges::lower_bound(first, last, own_time, {}, &Sighting::time));
       if (!earlier.empty() && first->time > cut) add_exposure(node, earlier, own_time, forecasts);
       first = last;
@@ -42,12 +42,6 @@ class Forecaster {
   }
 
  private:
-  double time_of(NodeId node, ItemId item) const {
-    const Span<Action> actions = trial_.log.first[node];
-    const auto found = std::ranges::lower_bound(actions, item, {}, &Action::item);
-    return found != actions.end() && found->item == item ? found->time : kNever;
-  }
-
   // A model without a background says nothing of actions that have no parent.
   bool is_outcome(Span<Sighting> earlier, double own_time) const {
     if (model_.background.is_known()) return own_time != kNever;

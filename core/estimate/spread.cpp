@@ -8,15 +8,6 @@
 namespace influence {
 namespace {
 
-struct OutDegrees : Vec<uint32_t> {
-  explicit OutDegrees(const Graph& graph) : Vec<uint32_t>(graph.node_count()) {
-    for (const NodeId source : graph.sources.values) {
-      checkpoint();
-      ++(*this)[source];
-    }
-  }
-};
-
 // Some launches, and the estimators that race to measure them.
 class Race {
  public:

@@ -9,25 +9,6 @@
 
 namespace influence {
 
-// Numbers from `first` to before `last`.
-struct Run {
-  struct Iterator {
-    uint32_t number;
-    uint32_t operator*() const { return number; }
-    void operator++() { ++number; }
-    bool operator==(const Iterator&) const = default;
-  };
-  uint32_t first, last;
-
-  Iterator begin() const { return {first}; }
-  Iterator end() const { return {last}; }
-  uint32_t size() const { return last - first; }
-};
-
-inline Run edges_into(const Graph& graph, NodeId target) {
-  return {graph.sources.begin(target), graph.sources.end(target)};
-}
-
 struct Overlap {
   ItemId item;
   uint32_t edge : 31;
@@ -41,23 +22,15 @@ using Overlaps = Lists<Overlap>;
 // An edge costs about the shorter of the histories of its two ends.
 Overlaps find_overlaps(const Graph& graph, const ActionLog& log, double max_delay);
 
-// Calls visit(overlaps, parents) for each item in one target's list, with the number of its parents.
-template <class SomeOverlap, class Visit>
-void for_each_item(std::span<SomeOverlap> list, const Visit& visit) {
+// Calls visit(item, overlaps, parents) for each adoption in one target's list: an item that has a parent.
+template <class Visit>
+void for_each_adoption(Span<Overlap> list, const Visit& visit) {
   for (size_t begin = 0, end = 0; begin < list.size(); begin = end) {
     checkpoint();
     uint32_t parents = 0;
     for (; end < list.size() && list[end].item == list[begin].item; ++end) parents += list[end].is_parent;
-    visit(list.subspan(begin, end - begin), parents);
+    if (parents > 0) visit(list[begin].item, list.subspan(begin, end - begin), parents);
   }
-}
-
-// Calls visit(item, overlaps, parents) for each adoption: an item of a node that has a parent.
-template <class Visit>
-void for_each_adoption(Span<Overlap> list, const Visit& visit) {
-  for_each_item(list, [&](Span<Overlap> same_item, uint32_t parents) {
-    if (parents > 0) visit(same_item.front().item, same_item, parents);
-  });
 }
 
 // For each item, its adoptions.

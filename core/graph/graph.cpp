@@ -16,6 +16,13 @@ std::optional<EdgeId> Graph::find_edge(NodeId source, NodeId target) const {
   return sources.begin(target) + found;
 }
 
+OutDegrees::OutDegrees(const Graph& graph) : Vec<uint32_t>(graph.node_count()) {
+  for (const NodeId source : graph.sources.values) {
+    checkpoint();
+    ++(*this)[source];
+  }
+}
+
 OutEdges::OutEdges(const Graph& graph)
     : Lists<OutEdge>(group_by_key<OutEdge>(graph.node_count(), [&](const auto& add) {
         for (NodeId target = 0; target < graph.node_count(); ++target) {

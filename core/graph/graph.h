@@ -16,6 +16,11 @@ struct Graph {
   std::optional<EdgeId> find_edge(NodeId source, NodeId target) const;
 };
 
+// By node.
+struct OutDegrees : Vec<uint32_t> {
+  explicit OutDegrees(const Graph& graph);
+};
+
 struct OutEdge {
   NodeId target;
   EdgeId edge;

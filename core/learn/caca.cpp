@@ -1,19 +1,25 @@
 #include "core/learn/caca.h"
 
 #include "core/base/build_lists.h"
+#include "core/evidence/match_moments.h"
+#include "core/evidence/overlaps.h"
 #include "core/model/message.h"
 
 namespace influence {
 namespace {
 
+struct FittedWeights {
+  Vec<double> base, boost;  // by edge
+};
+
 // Leaves C3, the credit of each edge, in `base`, and C1, the credit times the match, in `boost`.
-void assign_credit(const Network& network, const Overlaps& overlaps, const Catalog& catalog, FittedWeights& weights) {
-  weights.base.assign(network.graph.edge_count(), 0);
-  weights.boost.assign(network.graph.edge_count(), 0);
+void assign_credit(const ModelData& model, const Overlaps& overlaps, const Catalog& catalog, FittedWeights& weights) {
+  weights.base.assign(model.graph.edge_count(), 0);
+  weights.boost.assign(model.graph.edge_count(), 0);
   PerWorker<NodeMatcher> matchers;
-  for_each_key(network.graph.node_count(), [&](NodeId target) {
-    NodeMatcher& matcher = matchers.local(weights.strength);
-    matcher.load(network.interests[target]);
+  for_each_key(model.graph.node_count(), [&](NodeId target) {
+    NodeMatcher& matcher = matchers.local(model.strength);
+    matcher.load(model.interests[target]);
     for_each_adoption(overlaps[target], [&](ItemId item, Span<Overlap> neighbours, uint32_t parents) {
       const double match = matcher.match(catalog.features[item]);
       const double credit = 1.0 / parents;
@@ -39,12 +45,12 @@ EdgeWeight regress(uint32_t items, double credit, double matched_credit, const M
 
 }  // namespace
 
-FittedWeights fit_caca(const Network& network, const Evidence& evidence, const Catalog& catalog,
-                       const MomentsOf& moments_of) {
-  const Graph& graph = network.graph;
+Vec<uint32_t> fit_caca(ModelData& model, const History& history) {
+  const Graph& graph = model.graph;
+  const Overlaps overlaps = find_overlaps(graph, history.log, history.max_delay);
+  model.strength = Vec<double>(history.catalog.feature_count, 1);
   FittedWeights weights;
-  weights.strength.assign(catalog.feature_count, 1);
-  assign_credit(network, evidence.overlaps, catalog, weights);
+  assign_credit(model, overlaps, history.catalog, weights);
 
   // An edge without credit has b = q = 0 whatever its moments.
   const auto for_each_credited = [&](const auto& visit) {
@@ -58,18 +64,20 @@ FittedWeights fit_caca(const Network& network, const Evidence& evidence, const C
   const Lists<NodeId> targets = group_by_key<NodeId>(graph.node_count(), [&](const auto& add) {
     for_each_credited([&](NodeId source, NodeId target, EdgeId /*edge*/) { add(source, target); });
   });
-  const bool is_blind = network.interests.values.empty();
-  const Vec<MatchMoments> moments = is_blind ? Vec<MatchMoments>(targets.values.size()) : moments_of(targets);
+  const bool is_blind = model.interests.values.empty();
+  const Vec<MatchMoments> moments = is_blind ? Vec<MatchMoments>(targets.values.size())
+                                             : match_moments(history.log, history.catalog, model.interests, targets);
 
   Vec<uint32_t> next = targets.offsets;
   for_each_credited([&](NodeId source, NodeId /*target*/, EdgeId edge) {
     const EdgeWeight weight =
-        regress(evidence.profiles.items[source], weights.base[edge], weights.boost[edge], moments[next[source]++]);
+        regress(history.log.first.length(source), weights.base[edge], weights.boost[edge], moments[next[source]++]);
     weights.base[edge] = weight.base;
     weights.boost[edge] = weight.boost;
   });
-  if (is_blind) weights.boost = Vec<double>();
-  return weights;
+  model.base = std::move(weights.base);
+  if (!is_blind) model.boost = std::move(weights.boost);
+  return count_adoptions(overlaps, history.log.item_count);
 }
 
 }  // namespace influence

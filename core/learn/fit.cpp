@@ -1,5 +1,6 @@
 #include "core/learn/fit.h"
 
+#include "core/evidence/overlaps.h"
 #include "core/learn/caca.h"
 #include "core/learn/current_edges.h"
 #include "core/learn/inferred_edges.h"
@@ -12,11 +13,10 @@ namespace {
 ModelData fit_weights(Network network, const History& history, const FitOptions& options) {
   report_progress("fitting the weights");
   const Catalog& catalog = history.catalog;
-  Evidence evidence{profile_nodes(history.log, catalog), {}};
   DerivedInterests derived;
   if (options.derives_interests) {
-    derived =
-        derive_interests(evidence.profiles, catalog, {options.interest_threshold, options.method == Method::kPooled});
+    derived = derive_interests(profile_nodes(history.log, catalog), catalog,
+                               {options.interest_threshold, options.method == Method::kPooled});
     network.interests = std::move(derived.features);
   }
   ModelData model;
@@ -26,18 +26,10 @@ ModelData fit_weights(Network network, const History& history, const FitOptions&
 
   Vec<uint32_t> adoptions;
   if (options.method == Method::kPooled) {
-    evidence = {};
     report_progress("finding communities");
     adoptions = fit_pooled(model, history, derived.slack, options.communities->of(model.graph));
   } else {
-    evidence.overlaps = find_overlaps(model.graph, history.log, history.max_delay);
-    FittedWeights weights = fit_caca(model, evidence, catalog, [&](const Lists<NodeId>& targets) {
-      return match_moments(history.log, catalog, model.interests, targets);
-    });
-    model.base = std::move(weights.base);
-    model.boost = std::move(weights.boost);
-    model.strength = std::move(weights.strength);
-    adoptions = count_adoptions(evidence.overlaps, history.log.item_count);
+    adoptions = fit_caca(model, history);
   }
   Vec<int64_t> by_feature(catalog.feature_count);
   for (ItemId item = 0; item < adoptions.size(); ++item) {
@@ -52,17 +44,14 @@ ModelData fit_weights(Network network, const History& history, const FitOptions&
 // Edges that were picked from a log look like influence on about 1% of its actions, even if it is pure noise.
 void discount_inferred_edges(Summary& summary) {
   constexpr double kShareByChance = 0.02;
-  const auto low = summary.find("influenced_low");
-  if (low == summary.end() || std::strtod(low->second.c_str(), nullptr) > kShareByChance) return;
+  if (number_in(summary, "influenced_low") > kShareByChance) return;
   for (const char* name : {"detects_influence", "detects_content"}) {
     if (summary.contains(name)) summary[name] = std::string("f");
   }
 }
 
 void require_adoptions(const ModelData& model, const History& history) {
-  const auto is_positive = [&](const char* name) {
-    return model.summary.contains(name) && model.summary.at(name) != "0";
-  };
+  const auto is_positive = [&](const char* name) { return number_in(model.summary, name) > 0; };
   // One time for every row is when the table was loaded, not when anybody acted.
   const Vec<Action>& actions = history.log.first.values;
   const bool has_order = !history.referrals.empty() || std::ranges::any_of(actions, [&](const Action& action) {

@@ -77,14 +77,12 @@ double dot(const Terms& left, const Terms& right) {
 PooledPosterior::PooledPosterior(const Graph& graph, const EdgeRecords& records, Vec<double> guesses)
     : graph_(graph), records_(records), log_guesses_(std::move(guesses)) {
   Vec<uint32_t> in_degrees(graph.node_count());
-  Vec<uint32_t> out_degrees(graph.node_count());
   for (NodeId node = 0; node < graph.node_count(); ++node) {
     checkpoint();
     in_degrees[node] = graph.in_degree(node);
-    for (const NodeId source : graph.sources[node]) ++out_degrees[source];
   }
   log_in_degrees_ = centred_logarithms(in_degrees, graph.edge_count());
-  log_out_degrees_ = centred_logarithms(out_degrees, graph.edge_count());
+  log_out_degrees_ = centred_logarithms(OutDegrees(graph), graph.edge_count());
   for (double& guess : log_guesses_) {
     checkpoint();
     guess = std::log(std::max(guess, kLeastGuess));

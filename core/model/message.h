@@ -58,7 +58,6 @@ class Appeal {
 
   // Features that attract add up, and each one that deters takes its share off.
   double value() const { return (1 + rise_) * std::exp(std::max(fall_, kLowestFall)); }
-  double rise() const { return rise_; }
   // What a match is multiplied by, so that personal interests add to the general attraction and do not compound it.
   double dilution() const { return 1 / (1 + rise_); }
 

@@ -9,6 +9,7 @@
 #include "core/graph/network_builder.h"
 #include "core/model/background.h"
 #include "core/model/delays.h"
+#include "core/model/summary.h"
 
 namespace influence {
 
@@ -18,9 +19,6 @@ enum class Link : uint8_t { kLinear, kSigmoid };
 // Far above anything learned, and low enough that no sum overflows a float.
 inline constexpr double kLargestStrength = 1e12;
 inline constexpr double kLargestEffect = 1e6;
-
-// Provenance and counts as text, under the names of the columns of calt_info.
-using Summary = std::map<std::string, std::string, std::less<>>;
 
 // A network with weights, as it is built and stored. Copies share the arrays. core/model/weights.h turns the parameters
 // into an edge's weight for a message.

@@ -55,17 +55,12 @@ class Exam {
 
 // How the model was trained. A model that was defined is refitted on its own interests.
 FitOptions options_of(const Model& model) {
-  const auto field = [&](const char* name) {
-    const auto found = model.summary.find(name);
-    return found == model.summary.end() ? std::string() : found->second;
-  };
+  const auto lacks = [&](const char* name) { return text_in(model.summary, name).empty(); };
   FitOptions options{.diffusion = model.diffusion,
-                     .derives_interests = field("node_features_source").empty(),
-                     .infers_edges = !field("actions_source").empty() && field("edges_source").empty()};
-  if (const std::string text = field("interest_threshold"); !text.empty()) {
-    const double threshold = std::strtod(text.c_str(), nullptr);
-    if (threshold >= 0 && threshold <= 1) options.interest_threshold = threshold;
-  }
+                     .derives_interests = lacks("node_features_source"),
+                     .infers_edges = !lacks("actions_source") && lacks("edges_source")};
+  const double threshold = number_in(model.summary, "interest_threshold");
+  if (threshold >= 0 && threshold <= 1) options.interest_threshold = threshold;
   return options;
 }
 

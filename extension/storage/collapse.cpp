@@ -16,18 +16,12 @@ constexpr double kLeastAdoptions = 0.5;
 // A small count can halve by chance, so the loss must also exceed this many standard deviations of a Poisson count.
 constexpr double kDeviations = 3;
 
-// NaN, which fails every comparison, if the summary lacks it.
-double figure(const Summary& summary, const char* name) {
-  const auto found = summary.find(name);
-  return found == summary.end() ? NAN : std::strtod(found->second.c_str(), nullptr);
-}
-
 }  // namespace
 
 void require_no_collapse(const std::string& model_name, const Summary& stored, const Summary& fresh) {
   const auto require = [&](const char* name, double least_share, double scale, const char* causes) {
-    const double expected = figure(stored, name) * scale;
-    const double found = figure(fresh, name);
+    const double expected = number_in(stored, name) * scale;
+    const double found = number_in(fresh, name);
     if (!(found < least_share * expected && expected - found > kDeviations * std::sqrt(expected))) return;
     throw Error(
         Fault::kFailedCheck,
@@ -38,7 +32,7 @@ void require_no_collapse(const std::string& model_name, const Summary& stored, c
   require("edges", kLeastEdges, 1, "rows missing from edges");
   require("actions", kLeastActions, 1, "rows missing from actions");
   // A shorter log explains as many fewer adoptions.
-  require("adoptions", kLeastAdoptions, std::min(1.0, figure(fresh, "actions") / figure(stored, "actions")),
+  require("adoptions", kLeastAdoptions, std::min(1.0, number_in(fresh, "actions") / number_in(stored, "actions")),
           "reversed edges, node ids that no longer match, coarser times or a shorter max_delay");
 }
 

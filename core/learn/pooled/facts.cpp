@@ -13,7 +13,7 @@ Facts::Facts(const Network& network, const History& history, Span<float> slack)
       items_with(transpose(history.catalog.features, history.catalog.feature_count)),
       stays(fit_stays(history.log, calendar())),
       windows(node_count()),
-      out_degrees(node_count()),
+      out_degrees(network.graph),
       origins(action_count()),
       own_matches(action_count()) {
   double start = history.end;
@@ -23,10 +23,6 @@ Facts::Facts(const Network& network, const History& history, Span<float> slack)
   // A few stray times, such as a placeholder for an unknown one, must not make the bins coarse.
   const double bulk = period_starts.size() > 8 ? period_starts.end()[-2] - period_starts[1] : kNever;
   bins = LagBins::covering(std::min(history.end - start, 2 * bulk), find_tick(log()));
-  for (const NodeId source : network.graph.sources.values) {
-    checkpoint();
-    ++out_degrees[source];
-  }
 
   const Catalog& catalog = history.catalog;
   const double periods = calendar().periods();

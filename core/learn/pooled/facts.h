@@ -52,7 +52,7 @@ struct Facts {
   // By node.
   Vec<Stay> stays;
   Vec<std::pair<double, double>> windows;
-  Vec<uint32_t> out_degrees;
+  OutDegrees out_degrees;
 
   // By entry.
   Vec<Origin> origins;

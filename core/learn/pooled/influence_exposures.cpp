@@ -29,19 +29,6 @@ struct InfluenceFit::Exposing {
   SharedSums by_item, kept_by_item, matched_by_item, by_feature, kept_by_feature;
 };
 
-// Entries are visited nearly in order, but their items are anywhere.
-void InfluenceFit::prefetch_item(uint32_t entry) const {
-  constexpr size_t kAhead = 16;
-  const Vec<Action>& actions = facts_.log().first.values;
-  if (entry + 2 * kAhead >= actions.size()) return;
-  __builtin_prefetch(&facts_.history.catalog.features.offsets[actions[entry + 2 * kAhead].item]);
-  __builtin_prefetch(facts_.features_of(entry + kAhead).data());
-  __builtin_prefetch(&items_[actions[entry + kAhead].item]);
-  const size_t neighbour = neighbours_.begin(entry + kAhead);
-  if (neighbour < neighbours_.values.size())
-    __builtin_prefetch(&sources_[graph_.source(neighbours_.values[neighbour].edge)]);
-}
-
 // Within a window, an edge is taken to see the source's features in their overall proportions.
 void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& delays) {
   const Lists<Action>& first = facts_.log().first;
@@ -58,7 +45,6 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
   before.assign(1, 0);
   for (const uint32_t entry : entries) {
     checkpoint();
-    prefetch_item(entry);
     const auto [item, time] = first.values[entry];
     const double weight = items_[item].value * delays_.mass(facts_.cover(time));
     times.push_back(double{time});
@@ -140,7 +126,6 @@ void InfluenceFit::cut_short(NodeId target, Exposing& exposing, CoverSum& delays
   scratch.by_edge.assign(graph_.in_degree(target), {});
   matcher.load(facts_.network.interests[target]);
   for (uint32_t entry = first.begin(target); entry < first.end(target); ++entry) {
-    prefetch_item(entry);
     if (neighbours_.length(entry) == 0) continue;
     checkpoint();
     const ItemId item = first.values[entry].item;

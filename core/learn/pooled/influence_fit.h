@@ -41,7 +41,6 @@ class InfluenceFit {
   }
   double credit_of(uint32_t entry) const;
   double own_match(uint32_t entry) const;
-  void prefetch_item(uint32_t entry) const;
   void expose_source(NodeId source, Exposing& exposing, CoverSum& delays);
   void cut_short(NodeId target, Exposing& exposing, CoverSum& delays);
   void measure_exposures();
