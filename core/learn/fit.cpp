@@ -37,6 +37,9 @@ ModelData fit_weights(Network network, const History& history, const FitOptions&
     for (const FeatureId feature : catalog.features[item]) by_feature[feature] += adoptions[item];
   }
   model.feature_adoptions = std::move(by_feature);
+  Vec<uint32_t> by_node(history.log.node_count());
+  for (NodeId node = 0; node < by_node.size(); ++node) by_node[node] = history.log.first.length(node);
+  model.node_actions = std::move(by_node);
   model.summary["adoptions"] = std::to_string(std::accumulate(adoptions.begin(), adoptions.end(), uint64_t{0}));
   return model;
 }

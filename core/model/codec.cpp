@@ -49,6 +49,7 @@ void for_each_optional_array(SomeModel& model, const Visit& visit) {
   visit("target_shapes", model.posterior.target_shapes);
   visit("edge_shapes", model.posterior.edge_shapes);
   visit("effect_errors", model.posterior.effect_errors);
+  visit("node_actions", model.node_actions);
 }
 
 void require(bool holds, const char* what) {
@@ -126,6 +127,7 @@ void check_model(const ModelData& model) {
           "background rates");
   require(model.posterior.is_sound(nodes, model.graph.edge_count(), features), "uncertainties");
   check_numbers(model.feature_adoptions, features, INT64_MAX, "adoption counts");
+  check_numbers(model.node_actions, nodes, UINT32_MAX, "action counts");
   // The sigmoid reads the match as a share of the node's interests.
   require(model.link != Link::kSigmoid || static_cast<size_t>(std::ranges::count(model.strength, 1.0)) == features,
           "strengths");

@@ -37,6 +37,9 @@ struct ModelData : Network {
   Frozen<double> effect;              // on a message's appeal; empty if the appeal is always 1
   Frozen<int64_t> feature_adoptions;  // empty unless trained
 
+  // By node: the number of items that it acted on in the log. Empty unless trained, and in older stored models.
+  Frozen<uint32_t> node_actions;
+
   Delays delays;
   Background background;
   Posterior posterior;

@@ -263,9 +263,9 @@ std::vector<std::string_view> learned_arrays(const ModelData& model) {
       model.background;
   const auto& [doubt, sources, targets, edges, effects] = model.posterior;
   const auto all = [](const auto&... arrays) { return std::vector{bytes_of(arrays)...}; };
-  return all(model.base, model.boost, model.strength, model.effect, model.feature_adoptions, model.interests.values,
-             model.delays.pieces, settings, periods, present, activity, stays, communities[0], communities[1],
-             shares[0], shares[1], affinities, popularity, doubt, sources, targets, edges, effects);
+  return all(model.base, model.boost, model.strength, model.effect, model.feature_adoptions, model.node_actions,
+             model.interests.values, model.delays.pieces, settings, periods, present, activity, stays, communities[0],
+             communities[1], shares[0], shares[1], affinities, popularity, doubt, sources, targets, edges, effects);
 }
 
 TEST(Pooled, AModelSurvivesStorageWhole) {

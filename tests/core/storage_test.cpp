@@ -141,6 +141,14 @@ TEST(Codec, BadEffectsAndDelaysAreRefused) {
   }
 }
 
+TEST(Codec, ActionCountsAreOneForEachNode) {
+  ModelData model = make_model(2, {{0, 1, 0.5}});
+  model.node_actions = Vec<uint32_t>{7, 0};
+  EXPECT_EQ(decode(encode(model)).node_actions, model.node_actions);
+  model.node_actions = Vec<uint32_t>{7};
+  EXPECT_THROW(decode(encode(model)), Error);
+}
+
 TEST(Codec, ALongArraySpansChunks) {
   ModelData model = make_model(2, {{0, 1, 0.5}});
   const size_t chunks_before = encode(model).size();
