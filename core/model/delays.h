@@ -26,10 +26,12 @@ struct Delays {
 
   bool are_known() const { return !pieces.empty(); }
 
-  double chance_within(double time) const {
-    if (time == kNever) return 1;
+  double chance_within(double time) const { return time == kNever ? 1 : -std::expm1(-hazard_by(time)); }
+
+  // Accumulated by then. A delay is longer with the chance exp(-hazard).
+  double hazard_by(double time) const {
     const Piece& piece = *std::prev(std::ranges::upper_bound(pieces, time, {}, &Piece::start));
-    return -std::expm1(-piece.hazard - piece.rate * (time - piece.start));
+    return piece.hazard + piece.rate * (time - piece.start);
   }
 
   // `share` is below 1.
