@@ -7,6 +7,15 @@ CREATE FUNCTION influence_spread(
 COMMENT ON FUNCTION influence_spread(id_set, id_set, regclass, float8, text, float8, bigint, text, interval, id_set)
   IS 'how many nodes a message reaches from these seeds';
 
+CREATE TYPE influence_outcome AS (mean float8, median float8, low float8, high float8, seen_by float8);
+CREATE FUNCTION influence_outcomes(
+  seeds id_set, features id_set DEFAULT NULL, within interval DEFAULT NULL, model regclass DEFAULT NULL,
+  removed id_set DEFAULT NULL, node_values text DEFAULT NULL, confidence float8 DEFAULT 0.9,
+  tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0, on_unknown text DEFAULT 'error'
+) RETURNS SETOF influence_outcome AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 1;
+COMMENT ON FUNCTION influence_outcomes(id_set, id_set, interval, regclass, id_set, text, float8, float8, bigint, text)
+  IS 'the range of what one launch from these seeds may bring';
+
 CREATE TYPE influence_draft AS (item text, features text, spread float8, sampling_error float8, gap_to_best float8);
 CREATE FUNCTION influence_compare(
   seeds id_set, item_features text, model regclass DEFAULT NULL,

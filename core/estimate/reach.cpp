@@ -1,9 +1,14 @@
 #include "core/estimate/reach.h"
 
 #include "core/base/budget.h"
+#include "core/base/intervals.h"
 #include "core/diffusion/cascade.h"
 
 namespace influence {
+
+uint64_t runs_for(double tolerance) {
+  return static_cast<uint64_t>(std::min<double>(std::ceil(std::pow(kZ95 / 2 / tolerance, 2)), kMaxRuns));
+}
 
 Vec<uint32_t> count_reach(const WeightedGraph& weighted, Span<NodeId> seeds, uint64_t runs, uint64_t random_seed) {
   const auto& arcs = weighted.table<Arcs>();

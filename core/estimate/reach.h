@@ -7,6 +7,9 @@ namespace influence {
 
 inline constexpr int64_t kMaxRuns = 1'000'000'000;
 
+// Enough to measure any probability within the tolerance, even one half, whose interval is the widest.
+uint64_t runs_for(double tolerance);
+
 // For each node, the number of runs that reached it.
 Vec<uint32_t> count_reach(const WeightedGraph& weighted, Span<NodeId> seeds, uint64_t runs, uint64_t random_seed);
 

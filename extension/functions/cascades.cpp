@@ -10,11 +10,6 @@
 namespace influence::pg {
 namespace {
 
-// Enough for the widest interval, that of a probability of one half.
-uint64_t runs_for(double tolerance) {
-  return static_cast<uint64_t>(std::min<double>(std::ceil(std::pow(kZ95 / 2 / tolerance, 2)), kMaxRuns));
-}
-
 // PostgreSQL keeps a function's rows in a temporary file until it has returned them all.
 constexpr double kMostSimulatedRows = 100'000'000;
 

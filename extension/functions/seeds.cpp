@@ -1,5 +1,7 @@
 // influence_seeds and influence_plan.
 #include "core/choose/plan.h"
+#include "core/choose/seeds/stability.h"
+#include "core/model/doubt.h"
 #include "extension/input/detection_notices.h"
 #include "extension/input/question.h"
 #include "extension/input/seed_arguments.h"
@@ -10,16 +12,28 @@ INFLUENCE_FUNCTION(influence_seeds) {
   const Question question(call, Question::Asks::kForSeeds);
   const Precision precision = read_precision(call);
   const SeedArguments arguments(call, question);
-  notice_if_no_influence(question.model().summary);
+  const Model& model = question.model();
+  const int64_t draws = call.is_null("draws") ? 0 : call.count("draws", 1, kMostStabilityDraws);
+  notice_if_no_influence(model.summary);
   SetSampler sampler(question.scenario());
   const ChosenSeeds chosen = choose_seeds(sampler, arguments.request());
   if (chosen.nodes.empty()) return;
   if (chosen.capped) notify("sampling stopped at its cap on work, so guarantee is lower than epsilon asks");
   const Vec<Estimate> rows = estimate_seed_ranking(sampler, question.seeds(), chosen.nodes, precision);
   notice_if_capped(rows.back().capped);
+  Vec<double> stability;
+  if (draws > 0 && Doubt::is_known(model)) {
+    stability = measure_stability(question.scenario(), arguments.request(), chosen.nodes, draws);
+  } else if (draws > 0) {
+    notify("stability is NULL: only a model that the default method trained knows how sure its weights are");
+  }
   for (size_t rank = 1; rank < rows.size(); ++rank) {
-    call.emit({rank, question.model().nodes[chosen.nodes[rank - 1]], rows[rank].spread - rows[rank - 1].spread,
-               question.with_unknown_seeds(rows[rank].spread), rows[rank].error, chosen.guarantee});
+    const NodeId node = chosen.nodes[rank - 1];
+    call.emit({rank, model.nodes[node], rows[rank].spread - rows[rank - 1].spread,
+               question.with_unknown_seeds(rows[rank].spread), rows[rank].error, chosen.guarantee,
+               model.derived<OutDegrees>()[node],
+               model.node_actions.empty() ? Cell(std::nullopt) : Cell(model.node_actions[node]),
+               stability.empty() ? Cell(std::nullopt) : Cell(stability[rank - 1])});
   }
 }
 

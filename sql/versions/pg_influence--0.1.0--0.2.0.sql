@@ -21,11 +21,24 @@ ALTER TYPE calt_summary
   ADD ATTRIBUTE influenced_high float8 CASCADE, ADD ATTRIBUTE median_delay interval CASCADE,
   ADD ATTRIBUTE tied_actions bigint CASCADE, ADD ATTRIBUTE auc_baseline float8 CASCADE;
 
+ALTER TYPE influence_seed
+  ADD ATTRIBUTE followers bigint CASCADE, ADD ATTRIBUTE evidence bigint CASCADE, ADD ATTRIBUTE stability float8 CASCADE;
+
+CREATE TYPE influence_outcome AS (mean float8, median float8, low float8, high float8, seen_by float8);
+CREATE FUNCTION influence_outcomes(
+  seeds id_set, features id_set DEFAULT NULL, within interval DEFAULT NULL, model regclass DEFAULT NULL,
+  removed id_set DEFAULT NULL, node_values text DEFAULT NULL, confidence float8 DEFAULT 0.9,
+  tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0, on_unknown text DEFAULT 'error'
+) RETURNS SETOF influence_outcome AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 1;
+COMMENT ON FUNCTION influence_outcomes(id_set, id_set, interval, regclass, id_set, text, float8, float8, bigint, text)
+  IS 'the range of what one launch from these seeds may bring';
+
 SELECT pg_influence_add_arguments('influence_spread', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_compare', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('imfs_gains', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('imfs_select', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
-SELECT pg_influence_add_arguments('influence_seeds', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('influence_seeds',
+  'within interval DEFAULT NULL, removed id_set DEFAULT NULL, draws bigint DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_reach', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_simulate', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_plan', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');

@@ -1,6 +1,7 @@
 // Random scenarios on small graphs with cycles, and a plain simulation of them by Dijkstra's algorithm.
 #pragma once
 
+#include "core/diffusion/aged_actor.h"
 #include "core/model/scenario.h"
 #include "tests/core/tiny_models.h"
 
@@ -57,10 +58,30 @@ class PlainScenario {
   // Calls visit(times) in each of kRuns worlds, with each node's time, or kNever if it does not act by the deadline.
   template <class Visit>
   void for_each_run(Span<NodeId> seeds, const Message& message, const Visit& visit) const {
-    const std::vector<double> weights =
-        drawn_.empty() ? plain_weights(model_, message) : std::vector<double>(drawn_.begin(), drawn_.end());
+    const std::vector<double> weights = weights_of(message);
     Random random(~seed_);
     for (int run = 0; run < kRuns; ++run) visit(shortest_times(draw_world(weights, random), seeds));
+  }
+
+  // The same for a live cascade, by rejection: of kRuns worlds, those in which nobody else has acted by now, time 0.
+  template <class Visit>
+  void for_each_silent_run(Span<AgedActor> actors, const Message& message, const Visit& visit) const {
+    const std::vector<double> weights = weights_of(message);
+    Vec<NodeId> nodes;
+    for (const AgedActor& actor : actors) nodes.push_back(actor.node);
+    Random random(~seed_);
+    for (int run = 0; run < kRuns; ++run) {
+      World world = draw_world(weights, random);
+      bool is_silent = true;
+      for (const AgedActor& actor : actors) {
+        for (NodeId node = 0; node < kNodes; ++node) {
+          double& arrival = world[actor.node][node];
+          arrival = std::ranges::count(nodes, node) > 0 ? kNever : arrival - actor.age;
+          is_silent = is_silent && arrival > 0;
+        }
+      }
+      if (is_silent) visit(shortest_times(world, nodes));
+    }
   }
 
   PlainMean spread(Span<NodeId> seeds, const Message& message = {0, 2}) const {
@@ -83,6 +104,10 @@ class PlainScenario {
 
  private:
   using World = std::array<Times, kNodes>;  // delays by source and target
+
+  std::vector<double> weights_of(const Message& message) const {
+    return drawn_.empty() ? plain_weights(model_, message) : std::vector<double>(drawn_.begin(), drawn_.end());
+  }
 
   World draw_world(const std::vector<double>& weights, Random& random) const {
     World world;

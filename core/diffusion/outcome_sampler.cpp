@@ -1,0 +1,128 @@
+#include "core/diffusion/outcome_sampler.h"
+
+namespace influence {
+namespace {
+
+LaneSetup launch_from(const Scenario& scenario, Span<AgedActor> actors) {
+  Vec<NodeId> nodes;
+  for (const AgedActor& actor : actors) nodes.push_back(actor.node);
+  const Launch launch{scenario.message, nodes};
+  return {scenario, {&launch, 1}};
+}
+
+double hazard_at_age(const Delays& delays, double age) { return age == 0 ? 0 : delays.hazard_by(age); }
+
+// Never 0, so that silence is possible even behind a certain edge.
+double chance_to_outlast(double hazard) { return std::max(std::exp(-hazard), 1e-300); }
+
+}  // namespace
+
+PendingEdges::PendingEdges(const Scenario& scenario, Span<AgedActor> actors)
+    : actors_(actors),
+      out_edges_(scenario.model.derived<OutEdges>()),
+      setup_(launch_from(scenario, actors)),
+      weights_(setup_),
+      rows_(scenario.model) {
+  if (scenario.has_deadline()) delays_.emplace(scenario.model.delays, scenario.deadline, scenario.deadline);
+  if (!scenario.is_threshold() || std::ranges::all_of(actors, [](const AgedActor& actor) { return actor.age == 0; }))
+    return;
+  for (const AgedActor& actor : actors) {
+    const double running = chance_to_outlast(hazard_at_age(scenario.model.delays, actor.age));
+    for (const OutEdge& edge : out_edges_[actor.node]) {
+      checkpoint();
+      const double weight = weight_of(edge);
+      Exposure& exposure = exposures_.try_emplace(edge.target).first;
+      exposure = {exposure.weight + weight, exposure.pending + weight * running};
+    }
+  }
+}
+
+void PendingEdges::describe(Row& row) {
+  const Delays& delays = scenario().model.delays;
+  const auto actor = std::ranges::lower_bound(actors_, row.id, {}, &AgedActor::node);
+  row.age = actor != actors_.end() && actor->node == row.id ? actor->age : 0;
+  row.hazard = hazard_at_age(delays, row.age);
+  row.timely_share = delays_ ? -std::expm1(row.hazard - delays.hazard_by(row.age + scenario().deadline)) : 1;
+  const double running = chance_to_outlast(row.hazard);
+
+  const Span<OutEdge> out = out_edges_[row.id];
+  Edge* edges = rows_.arena().make<Edge>(out.size());
+  row.edges = {edges, out.size()};
+  for (const OutEdge& edge : out) weights_.prefetch_node(edge.target);
+  weights_.prepare(out, [](const OutEdge& edge) { return edge.target; });
+  for (const OutEdge& edge : out) {
+    checkpoint();
+    const double weight = weight_of(edge);
+    const Exposure* known = exposures_.find(edge.target);
+    const Exposure exposure = known != nullptr ? *known : Exposure{weight, weight * running};
+    const double silent = std::max(1 - exposure.weight, 0.0) + exposure.pending;
+    const LaneWeights<1>::Node& target = weights_.node(edge.target);
+    *edges++ = {target.index, static_cast<float>(std::min(weight * running / silent, 1.0)),
+                target.seeded != 0 ? 0 : scenario().value(edge.target)};
+  }
+}
+
+float PendingEdges::draw_delay(const Row& row, Random& random) const {
+  if (!delays_) return 0;
+  if (row.age == 0) return (*delays_)(random());
+  const double time = scenario().model.delays.time_at(row.hazard - std::log1p(-row.timely_share * random.uniform()));
+  return static_cast<float>(std::clamp((time - row.age) / scenario().deadline, 0.0, 1.0));
+}
+
+template <bool kIsThreshold>
+double OutcomeSampler::try_edges(const PendingEdges::Row& row, double factor, uint64_t random_seed) {
+  QuickRandom random(random_seed);
+  const uint64_t world = worlds_;
+  const double timely_share = row.timely_share;
+  double seeing = 0;
+  live_.clear();
+  for (const PendingEdges::Edge& edge : row.edges) {
+    Target& target = targets_[edge.target_index];
+    // No branch could predict who is exposed already.
+    const auto is_new = static_cast<double>(std::exchange(target.world, world) != world);
+    seeing += is_new * edge.value;
+    double threshold = to_unit(random());
+    const double chance = std::min(factor * edge.weight, 1.0) * timely_share;
+    if constexpr (kIsThreshold) {
+      threshold = is_new * threshold + (1 - is_new) * target.threshold;
+      target.threshold = threshold - chance;
+    }
+    if (std::bit_cast<uint64_t>(threshold) < std::bit_cast<uint64_t>(chance))  // 0 <= threshold < chance, in one test
+      live_.push_back(static_cast<uint32_t>(&edge - row.edges.data()));
+  }
+  return seeing;
+}
+
+OutcomeSampler::Outcome OutcomeSampler::draw(uint64_t random_seed) {
+  // In the budget's units.
+  constexpr double kWorkPerEdge = 0.25;
+  constexpr double kWorkPerNode = 8;
+  Random random(random_seed);
+  double common = 1;
+  if (doubt_) {
+    common = doubt_->common_factor(random);
+    common *= doubt_->own_appeal(random);
+  }
+  ++worlds_;
+  world_.reset();
+  Draw reached;
+  Outcome outcome{0, 0, kWorkPerNode};
+  for (size_t revealed = 0; revealed < world_.reached().size();) {
+    checkpoint();
+    const LaneWeights<1>::Node& source = *world_.reached()[revealed++];
+    const PendingEdges::Row& row = edges_.row(source.id);
+    const double factor = doubt_ && !row.edges.empty() ? common * doubt_->source_factor(source.id, random) : common;
+    outcome.seeing += edges_.scenario().is_threshold() ? try_edges<true>(row, factor, random())
+                                                       : try_edges<false>(row, factor, random());
+    outcome.work += kWorkPerNode + kWorkPerEdge * static_cast<double>(row.edges.size());
+    for (const uint32_t place : live_) {
+      checkpoint();
+      world_.add_edge(source, edges_.target(row, place), 1, edges_.draw_delay(row, random), 1, reached);
+    }
+    if (revealed == world_.reached().size()) world_.correct(1, reached);
+  }
+  outcome.acting = reached.beyond_seeds[0];
+  return outcome;
+}
+
+}  // namespace influence
