@@ -21,6 +21,7 @@ RETURN 1 - exp(-1) * (SELECT sum(1 / factorial(n)) FROM generate_series(0, hops 
 CREATE TABLE questions (function name, query text, needs_ic boolean DEFAULT false);
 INSERT INTO questions VALUES
   ('influence_spread', $$SELECT spread, sampling_error FROM influence_spread(1, 'near', %s)$$),
+  ('influence_outcomes', $$SELECT mean, 0.03 FROM influence_outcomes(1, 'near', %s)$$),
   ('influence_compare', $$SELECT spread, sampling_error FROM influence_compare(1, 'drafts', %s)$$),
   ('imfs_gains', $$SELECT gain + spread, g.sampling_error + s.sampling_error
     FROM imfs_gains(1, candidates => 'near', %1$s) g, influence_spread(1, %1$s) s$$),
