@@ -70,6 +70,7 @@ INSERT INTO calls (call, reads) VALUES
   ($$calt_roc('actions')$$, '{actions,item_features}'),
   ($$calt_predict('actions')$$, '{actions,item_features}'),
   ($$calt_backtest('actions')$$, '{actions,item_features}'),
+  ($$influence_credit('actions')$$, '{actions,item_features}'),
   ($$calt_diagnose('actions')$$, '{actions,item_features}'),
   ($$influence_trials('actions')$$, '{actions}'),
   ($$calt_info()$$, '{}'),

@@ -35,7 +35,8 @@ class Forecaster {
       checkpoint();
       const auto last = std::ranges::upper_bound(first, sightings_.end(), first->item, {}, &Sighting::item);
       const double own_time = trial_.log.first_time(node, first->item);
-      const std::span earlier(first, std::ranges::lower_bound(first, last, own_time, {}, &Sighting::time));
+      const std::span earlier(
+          first, std::ranges::lower_bound(first, last, own_time - outlook_.unresolved_lag(), {}, &Sighting::time));
       if (!earlier.empty() && first->time > cut) add_exposure(node, earlier, own_time, forecasts);
       first = last;
     }
@@ -55,7 +56,8 @@ class Forecaster {
   // The chance that a neighbour's influence arrives later than this long after its action.
   double chance_after(const Sighting& sighting, double age) const {
     if (age >= model_.max_delay) return 0;
-    return sighting.weight * outlook_.arriving_share(age, std::min(trial_.end - sighting.time, model_.max_delay));
+    return sighting.weight * outlook_.arriving_share(age + outlook_.unresolved_lag(),
+                                                     std::min(trial_.end - sighting.time, model_.max_delay));
   }
 
   // Given that none has arrived by now.

@@ -3,6 +3,7 @@
 // A landmark is a moment of an exposure at which the model says, from the actions so far, whether the node will act
 // later. An exposure has one when it begins, and another whenever its active in-neighbours have doubled since the last.
 // So whether a landmark exists never depends on what came after it, and an exposure costs its neighbours about twice.
+// A node that acts so soon that the model cannot tell it from a tie has acted by then.
 #pragma once
 
 #include "core/check/exposures.h"

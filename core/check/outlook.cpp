@@ -13,6 +13,7 @@ namespace influence {
 Outlook::Outlook(const Model& model, const ActionLog& log, const Catalog& catalog, double end)
     : model_(model), background_(model.background), catalog_(catalog), end_(end) {
   if (!background_.is_known()) return;
+  turnover_ = &model.derived<Turnover>();
   bins_ = background_.settings[0].bins;
   for (size_t trigger = 0; trigger < kTriggers; ++trigger)
     kernels_[trigger] = Kernel(bins_, background_.settings[0].masses[trigger]);
@@ -53,23 +54,65 @@ Outlook::Outlook(const Model& model, const ActionLog& log, const Catalog& catalo
 }
 
 uint32_t Outlook::group_of(size_t trigger, NodeId node) const {
-  return trigger == kCrowd ? 0 : background_.communities[trigger - kCoarseCommunity][node];
+  if (trigger == kCrowd) return 0;
+  return node < model_.nodes.size() ? background_.communities[trigger - kCoarseCommunity][node] : UINT32_MAX;
+}
+
+Span<Outlook::Mark> Outlook::marks_around(size_t trigger, NodeId node, ItemId item) const {
+  const Span<Mark> marks = marks_[trigger][item];
+  if (trigger == kCrowd) return marks;
+  const uint32_t group = group_of(trigger, node);
+  return {std::ranges::lower_bound(marks, group, {}, &Mark::group),
+          std::ranges::upper_bound(marks, group, {}, &Mark::group)};
+}
+
+Shares Outlook::shares_of(NodeId node, double among_everybody) const {
+  Shares shares;
+  shares.fill(among_everybody);
+  for (size_t level = 0; level < kCommunityLevels; ++level)
+    shares[kCoarseCommunity + level] /= background_.community_shares[level][background_.communities[level][node]];
+  return shares;
+}
+
+double Outlook::mean_lag(double longest) const {
+  const LagBins::Cover cover = bins_.cover(longest);
+  double sum = 0;
+  for (size_t bin = 0; bin <= cover.bin; ++bin) {
+    const double part = bin == cover.bin ? cover.part : 1;
+    sum += part * any_kernel_.masses()[bin] * (bins_.end(bin) - (1 - part / 2) * bins_.width(bin));
+  }
+  return sum > 0 ? sum / any_kernel_.mass(cover) : 0;
+}
+
+double Outlook::activity_on(NodeId node, ItemId item) const {
+  const Span<FeatureId> interests = model_.interests[node];
+  return background_.activity[node] *
+         mean_affinity(background_.affinities, catalog_.features[item],
+                       [&](FeatureId feature) { return std::ranges::binary_search(interests, feature); });
+}
+
+template <class Visit>
+void Outlook::for_each_bin(Span<Mark> marks, double time, const Visit& visit) const {
+  const Mark* end = std::ranges::upper_bound(marks.data(), marks.data() + marks.size(), time, {}, &Mark::time);
+  while (end != marks.data()) {
+    const uint8_t bin = bins_.of(time - end[-1].time);
+    const double earliest = bin + 1 == kLagBins ? -kNever : time + bins_.tick / 2 - bins_.end(bin);
+    const Mark* first = std::ranges::upper_bound(marks.data(), end - 1, earliest, {}, &Mark::time);
+    visit(bin, Span<Mark>(first, end));
+    end = first;
+  }
 }
 
 double Outlook::set_off(const Kernel& kernel, Span<Mark> marks, double launch, double time) const {
   double total = 0;
-  const Mark* end = std::ranges::upper_bound(marks.data(), marks.data() + marks.size(), time, {}, &Mark::time);
-  while (end != marks.data()) {
-    const uint8_t bin = bins_.of(time - end[-1].time);
-    if (bin + 1 == kLagBins) return total + static_cast<double>(end - marks.data()) * kernel.total();
-    const Mark* first =
-        std::ranges::upper_bound(marks.data(), end - 1, time + bins_.tick / 2 - bins_.end(bin), {}, &Mark::time);
-    const auto count = static_cast<double>(end - first);
-    const double mean_time = first->time + (end[-1].ages - first->ages - (count - 1) * (first->time - launch)) / count;
+  for_each_bin(marks, time, [&](uint8_t bin, Span<Mark> within) {
+    const auto count = static_cast<double>(within.size());
+    const Mark& first = within.front();
+    const double mean_time =
+        first.time + (within.back().ages - first.ages - (count - 1) * (first.time - launch)) / count;
     const double part = 1 - (bins_.end(bin) - (time - mean_time) - bins_.tick) / bins_.width(bin);
-    total += count * kernel.mass({bin, std::clamp(part, 0.0, 1.0)});
-    end = first;
-  }
+    total += count * kernel.mass({bin, bin + 1 == kLagBins ? 1 : std::clamp(part, 0.0, 1.0)});
+  });
   return total;
 }
 
@@ -108,46 +151,76 @@ double Outlook::hazard(NodeId node, ItemId item, double time, double known_until
            (since <= time ? kernels_[trigger].mass(bins_.cover(time - since)) : 0);
   };
   const double launch = marks_[kCrowd][item][0].time;
-  double total = courses_[item].popularity * still_to_come(kLaunch, launch);
+  const Shares shares = time >= Calendar{background_.period_starts}.starts.back()
+                            ? turnover_->shares_at(node, time + mean_lag(end_ - time))
+                            : shares_of(node, mean_share(node, item, time, known_until > time));
+  double total = courses_[item].popularity * still_to_come(kLaunch, launch) * shares[kLaunch];
   for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) {
-    const uint32_t group = group_of(trigger, node);
-    Span<Mark> marks = marks_[trigger][item];
-    if (trigger != kCrowd)
-      marks = {std::ranges::lower_bound(marks, group, {}, &Mark::group),
-               std::ranges::upper_bound(marks, group, {}, &Mark::group)};
+    Span<Mark> marks = marks_around(trigger, node, item);
     if (known_until < end_) marks = {marks.begin(), std::ranges::upper_bound(marks, known_until, {}, &Mark::time)};
     if (marks.empty()) continue;
     const double own = own_time <= end_ ? still_to_come(trigger, own_time) : 0;
-    total += (marks.back().by_the_end - set_off(kernels_[trigger], marks, launch, time) - own) /
-             (trigger == kCrowd ? 1 : background_.community_shares[trigger - kCoarseCommunity][group]);
+    total += (marks.back().by_the_end - set_off(kernels_[trigger], marks, launch, time) - own) * shares[trigger];
   }
-  const Span<FeatureId> interests = model_.interests[node];
-  const double affinity = mean_affinity(background_.affinities, catalog_.features[item], [&](FeatureId feature) {
-    return std::ranges::binary_search(interests, feature);
-  });
-  return std::max(total, 0.0) * background_.activity[node] * affinity *
-         mean_share(node, item, time, known_until > time);
+  return std::max(total, 0.0) * activity_on(node, item);
+}
+
+double Outlook::own_popularity(double later_actors, double expected) const {
+  const Background::Settings& settings = background_.settings[0];
+  return (settings.popularity_shape + settings.share * std::max(later_actors, 0.0)) /
+         (settings.popularity_shape + std::max(expected, 0.0));
 }
 
 double Outlook::hazard_in_hindsight(NodeId node, ItemId item, double time, double own_time) const {
   if (!background_.is_known() || marks_[kCrowd].length(item) == 0) return 0;
-  // The others' actions show how much more popular the item is than the kernels expect.
-  const Background::Settings& settings = background_.settings[0];
   const bool has_acted = own_time <= end_;
-  const double seen = settings.share * std::max(marks_[kCrowd].length(item) - (has_acted ? 2.0 : 1.0), 0.0);
   const double expected =
       courses_[item].set_off.back() - (has_acted ? any_kernel_.mass(bins_.cover(end_ - own_time)) : 0);
-  return hazard(node, item, time, kNever, own_time) * (settings.popularity_shape + seen) /
-         (settings.popularity_shape + std::max(expected, 0.0));
+  return hazard(node, item, time, kNever, own_time) *
+         own_popularity(marks_[kCrowd].length(item) - (has_acted ? 2.0 : 1.0), expected);
 }
 
-// The actions that are set off set off more. Two generations are counted, each with half of the time that is left.
+// The actions that are set off set off more, and so do those that they cause by influence. Two generations are counted,
+// each with half of the time that is left.
 double Outlook::hazard_ahead(NodeId node, ItemId item, double time) const {
-  double offspring = 0;
-  for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger)
-    offspring += kernels_[trigger].mass(bins_.cover(std::max(end_ - time, 0.0) / 2));
-  offspring = std::min(offspring, 1.0);
-  return hazard(node, item, time, time, kNever) * (1 + offspring + offspring * offspring);
+  if (!background_.is_known() || marks_[kCrowd].length(item) == 0) return 0;
+  const double half = std::max(end_ - time, 0.0) / 2;
+  const double offspring = std::min(any_kernel_.mass(bins_.cover(half)), 1.0);
+  const double influenced = (1 - background_.settings[0].share) * arriving_share(0, half);
+  const Span<Mark> marks = marks_[kCrowd][item];
+  const auto actors = static_cast<double>(std::ranges::upper_bound(marks, time, {}, &Mark::time) - marks.begin());
+  return hazard(node, item, time, time, kNever) * own_popularity(actors - 1, set_off_by_all(item, time)) *
+         (1 + offspring * (1 + offspring + influenced));
+}
+
+Outlook::Rates Outlook::rates_of_action(NodeId node, ItemId item, double time) const {
+  if (!background_.is_known()) return {};
+  const Calendar calendar{background_.period_starts};
+  const Shares shares = time >= calendar.starts.back()
+                            ? turnover_->shares_at(node, time, true)
+                            : shares_of(node, 1 / background_.present_activity[calendar.period_of(time)]);
+  double others = 0;
+  for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) {
+    double rate = 0;
+    for_each_bin(marks_around(trigger, node, item), time, [&](uint8_t bin, Span<Mark> within) {
+      rate +=
+          kernels_[trigger].density(bin) * static_cast<double>(within.size() - (within.back().time == time ? 1 : 0));
+    });
+    others += rate * shares[trigger];
+  }
+  const double scale = activity_on(node, item) * bins_.first_width;
+  const double age = time - marks_[kCrowd][item][0].time;
+  return {scale * shares[kLaunch] * courses_[item].popularity * kernels_[kLaunch].density(bins_.of(age)),
+          scale * others};
+}
+
+double Outlook::set_off_by_launch(ItemId item) const {
+  return courses_[item].popularity * kernels_[kLaunch].mass(bins_.cover(end_ - marks_[kCrowd][item][0].time));
+}
+
+double Outlook::weight_factor_if_there(NodeId source, NodeId target) const {
+  return 1 / Background::staying_factor(background_.stays[source], background_.stays[target],
+                                        background_.settings[0].usual_presence);
 }
 
 double Outlook::weight_factor(NodeId source, NodeId target, double time) const {
@@ -155,7 +228,7 @@ double Outlook::weight_factor(NodeId source, NodeId target, double time) const {
   const Stay& stay = background_.stays[target];
   const Calendar calendar{background_.period_starts};
   const double presence = time >= calendar.starts.back() ? stay.is_there : stay.chance_at(calendar.position(time));
-  return presence / Background::staying_factor(background_.stays[source], stay, background_.settings[0].usual_presence);
+  return presence * weight_factor_if_there(source, target);
 }
 
 double Outlook::arriving_share(double from, double to) const {

@@ -32,16 +32,14 @@ void check_features(const Model& model, const IdCollector& features, const Catal
 
 }  // namespace
 
-TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_shares) {
+TestLog::TestLog(const Call& call, const Model& model, WithOutsiders /*tag*/, double as_of, bool with_shares) {
   const ActionSource actions(call, true);
   const auto item_features = model.features.size() == 0 ? std::nullopt : ItemFeatureSource::open(call, with_shares);
   IdCollector item_ids;
-  // The model's ids keep their numbers, and any others come after them.
-  IdCollector node_ids;
   IdCollector feature_ids;
-  node_ids.add_all(model.nodes);
+  nodes.add_all(model.nodes);
   feature_ids.add_all(model.features);
-  ActionCollector action_rows(node_ids, item_ids);
+  ActionCollector action_rows(nodes, item_ids);
   CatalogCollector catalog_rows(item_ids, feature_ids, model.features.size());
   actions.read_into(action_rows, as_of);
   if (item_features) item_features->read_into(catalog_rows);
@@ -51,15 +49,12 @@ TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_s
   catalog = std::move(catalog_rows).build(sorted.final_number, identity(model.features.size()));
   check_features(model, feature_ids, catalog);
   const size_t rows = action_rows.rows();
-  const Vec<NodeId> same_nodes = identity(node_ids.size());
-  const Numbering numbering{same_nodes, node_ids.size(), sorted.final_number};
+  const Vec<NodeId> same_nodes = identity(nodes.size());
+  const Numbering numbering{same_nodes, nodes.size(), sorted.final_number};
   const Vec<ReferredAction> referred = action_rows.take_referred(numbering);
   log = std::move(action_rows).build(numbering);
   skipped_rows = rows - log.size();
   referrals = settle_referrals(referred, log);
-  std::erase_if(referrals, [&](const Referral& referral) {
-    return std::max(referral.node, referral.referrer) >= model.nodes.size();
-  });
   end = as_of == kNever ? find_end(log, kNever) : as_of;
 
   outsiders.resize(items.size());
@@ -71,12 +66,20 @@ TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_s
     throw Error(Fault::kInvalidData, "no node of actions is in the model",
                 "Check that it uses the same ids as calt_nodes().");
   }
-  keep_first_lists(log.first, model.nodes.size());
-  keep_first_lists(log.repeats, model.nodes.size());
   const auto has_feature = [&](const Action& action) { return catalog.features.length(action.item) > 0; };
   if (item_features && log.size() > 0 && std::ranges::none_of(log.first.values, has_feature)) {
     notify("item_features gives no item of actions a feature that the model knows");
   }
+}
+
+TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_shares)
+    : TestLog(call, model, WithOutsiders(), as_of, with_shares) {
+  std::erase_if(referrals, [&](const Referral& referral) {
+    return std::max(referral.node, referral.referrer) >= model.nodes.size();
+  });
+  keep_first_lists(log.first, model.nodes.size());
+  keep_first_lists(log.repeats, model.nodes.size());
+  nodes = {};
 }
 
 TestLog::ItemCounts TestLog::count_items(const Model& model) const {

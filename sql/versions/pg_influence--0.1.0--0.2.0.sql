@@ -14,6 +14,13 @@ CREATE EVENT TRIGGER pg_influence_follow_citext ON ddl_command_end
 ALTER EVENT TRIGGER pg_influence_follow_citext ENABLE ALWAYS;
 SELECT id_set_follow_citext();
 
+CREATE TYPE influence_cause AS (item text, node text, source text, credit float8);
+CREATE FUNCTION influence_credit(
+  actions text, item_features text DEFAULT 'item_features', model regclass DEFAULT NULL
+) RETURNS SETOF influence_cause AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 100000;
+COMMENT ON FUNCTION influence_credit(text, text, regclass)
+  IS 'how the credit for each action in a log is shared between in-neighbours and the background';
+
 ALTER TYPE calt_node_feature ADD ATTRIBUTE strength float8 CASCADE, ADD ATTRIBUTE effect float8 CASCADE;
 ALTER TYPE calt_cascade ADD ATTRIBUTE error float8 CASCADE, ADD ATTRIBUTE baseline float8 CASCADE;
 ALTER TYPE calt_summary

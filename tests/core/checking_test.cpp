@@ -8,7 +8,7 @@
 #include "core/check/landmarks.h"
 #include "core/check/refit.h"
 #include "core/check/scores.h"
-#include "tests/core/tiny_logs.h"
+#include "tests/core/clocked_logs.h"
 
 namespace influence::tests {
 namespace {
@@ -114,24 +114,33 @@ double plain_hazard_ahead(const FittedLog& fitted, NodeId node, ItemId item, dou
   };
   double launch = kNever;
   double total = 0;
+  double actors = 0;
+  double expected = 0;
   for (NodeId other = 0; other < fitted.source.nodes(); ++other) {
     const double since = fitted.source.first_time(other, item);
     if (since > time) continue;
     launch = std::min(launch, since);
     total += still_to_come(kCrowd, since);
+    actors += 1;
+    for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) expected += mass(trigger, time - since);
     for (size_t level = 0; level < kCommunityLevels; ++level) {
       const uint32_t community = background.communities[level][node];
       if (background.communities[level][other] != community) continue;
       total += still_to_come(kCoarseCommunity + level, since) / background.community_shares[level][community];
     }
   }
-  total +=
-      Appeal(background.popularity_effects, fitted.catalog.features[item]).value() * still_to_come(kLaunch, launch);
+  const double popularity = Appeal(background.popularity_effects, fitted.catalog.features[item]).value();
+  total += popularity * still_to_come(kLaunch, launch);
+  expected += popularity * mass(kLaunch, time - launch);
+  const Background::Settings& settings = background.settings[0];
+  total *= (settings.popularity_shape + settings.share * (actors - 1)) / (settings.popularity_shape + expected);
+  const auto arrived = [&](double lag) { return fitted.model.delays.chance_within(lag + bins.tick / 2); };
+  const double influenced = (1 - settings.share) * (arrived((fitted.end - time) / 2) - arrived(0));
   double offspring = 0;
   for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) offspring += mass(trigger, (fitted.end - time) / 2);
   offspring = std::min(offspring, 1.0);
   const Calendar calendar{background.period_starts};
-  return total * (1 + offspring + offspring * offspring) * background.activity[node] *
+  return total * (1 + offspring + offspring * offspring + influenced * offspring) * background.activity[node] *
          background.stays[node].chance_at(calendar.position(time)) /
          background.present_activity[calendar.period_of(time)] *
          mean_affinity(background.affinities, fitted.catalog.features[item], [&](FeatureId feature) {
@@ -206,7 +215,7 @@ double plain_forecast(const FittedLog& fitted, const Outlook& outlook, const Lan
     const double weight =
         std::min(1.0, weights[edge] * outlook.weight_factor(fitted.model.graph.source(edge), landmark.node, time));
     for (const size_t when : {0, 1}) {
-      const double age = (when == 0 ? landmark.time : fitted.end) - time;
+      const double age = std::min(when == 0 ? landmark.time + outlook.unresolved_lag() : kNever, fitted.end) - time;
       const double arrived = weight * outlook.arriving_share(0, std::min(age, fitted.max_delay));
       spared[when] -= fitted.adds_up() ? arrived : arrived * spared[when];
     }
@@ -225,7 +234,10 @@ TEST(Landmarks, FollowTheirDefinition) {
     for (NodeId node = 0; node < fitted.source.nodes(); ++node) {
       for (ItemId item = 0; item < fitted.source.item_count(); ++item) {
         std::map<double, uint32_t> acting_at;
-        for (const EdgeId edge : fitted.source.earlier(node, item)) ++acting_at[fitted.time_of(edge, item)];
+        for (const EdgeId edge : fitted.source.earlier(node, item)) {
+          const double time = fitted.time_of(edge, item);
+          if (time + outlook.unresolved_lag() < fitted.source.first_time(node, item)) ++acting_at[time];
+        }
         if (acting_at.empty() || acting_at.begin()->first <= cut) continue;
         const bool acts = fitted.source.first_time(node, item) != kNever;
         adoptions += acts ? 1 : 0;
@@ -314,6 +326,63 @@ TEST(Holdout, BeatsTheSimpleRulesWhereThereIsInfluence) {
   EXPECT_GT(scores.auc->model, scores.auc->baseline + 0.03);
   EXPECT_GT(scores.auc->model, scores.auc->content_blind + 0.03);
   EXPECT_NEAR(scores.predicted_adoptions / static_cast<double>(scores.adoptions), 1, 0.15);
+}
+
+// Nobody influences anybody. Items last for the whole log, and each node comes for a twentieth of it.
+TestLog passing_visitors() {
+  constexpr double kLength = 1000 * kDay;
+  const Society society{.nodes = 2000};
+  Dice dice(1);
+  TestLog log{planted_network(society, dice), std::vector<std::set<FeatureId>>(200)};
+  const std::vector<double> popularity = dice.running_totals(log.item_count(), 0.7);
+  for (NodeId node = 0; node < log.nodes(); ++node) {
+    const double joined = kLength * (1.05 * dice.uniform() - 0.05);
+    for (double left = 6 * dice.factor(0.8); (left -= dice.exponential()) > 0;) {
+      const double time = std::round(joined + kLength / 20 * dice.uniform());
+      if (time > 0 && time < kLength) log.actions.push_back({node, dice.pick(popularity), time});
+    }
+  }
+  return log;
+}
+
+TEST(Turnover, SharesOutAllOfEachGroupsActions) {
+  const Model model = passing_visitors().fitted({});
+  const Background& background = model.background;
+  const Turnover turnover(model);
+  const auto totals_after = [&](double time) {
+    std::map<std::pair<size_t, uint32_t>, double> totals;
+    for (NodeId node = 0; node < model.nodes.size(); ++node) {
+      const Shares shares = turnover.shares_at(node, 1000 * kDay + time);
+      for (size_t trigger = 0; trigger < kTriggers; ++trigger) {
+        const uint32_t group =
+            trigger < kCoarseCommunity ? 0 : background.communities[trigger - kCoarseCommunity][node];
+        totals[{trigger, group}] += shares[trigger] * background.activity[node];
+      }
+    }
+    return totals;
+  };
+  for (const auto& [group, total] : totals_after(0)) EXPECT_NEAR(total, 1, 1e-3);
+  // By then more have come than the model has nodes to stand for.
+  for (const auto& [group, total] : totals_after(500 * kDay)) EXPECT_LT(total, 1);
+}
+
+TEST(Holdout, ExpectsNewcomersWhereNodesComeAndGo) {
+  const HoldoutScores scores = check_latest(passing_visitors());
+  EXPECT_NEAR(std::log2(scores.predicted_adoptions / static_cast<double>(scores.adoptions)), 0, 1);
+  EXPECT_GT(scores.auc.value().model, scores.auc.value().baseline + 0.1);
+}
+
+TEST(Holdout, DoesNotWaitForThoseWhoOnlyActTogether) {
+  ClockedLog log({.in_weight = 0, .finders = 20});
+  const OutEdges out_edges(log.truth.graph);
+  Random random(1);
+  for (const TestAction& action : std::vector(log.actions)) {
+    for (const OutEdge& edge : out_edges[action.node]) {
+      if (random.below(10) == 0) log.actions.push_back({edge.target, action.item, action.time});
+    }
+  }
+  const HoldoutScores scores = check_latest(log);
+  EXPECT_LT(scores.predicted_adoptions, 1.5 * static_cast<double>(scores.adoptions));
 }
 
 TEST(Holdout, SamplesABigLogAlikeOnAnyThreads) {

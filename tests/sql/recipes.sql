@@ -6,6 +6,22 @@
 :recipes
 \o
 
+SELECT near(sum(likes_caused), (SELECT count(*) FROM last_month), 1e-6, 'every like of the month is credited once') FROM leaderboard;
+SELECT cmp_ok(max(user_id), '<=', 20, 'the leaders are among the planted hubs')
+FROM (SELECT user_id FROM leaderboard WHERE user_id IS NOT NULL ORDER BY likes_caused DESC LIMIT 5) leaders;
+
+SELECT near(sum(signups), (SELECT count(*) FROM signups), 1e-6, 'every sign-up is credited once') FROM referrers;
+SELECT set_eq('SELECT referrer, with_code FROM referrers WHERE with_code > 0 AND signups >= with_code',
+  'SELECT invited_by, count(*) FROM signups WHERE invited_by IS NOT NULL GROUP BY 1', 'a code counts in full');
+SELECT cmp_ok(sum(signups - with_code), '>', 10::float8, 'and sign-ups without one earn credit too') FROM referrers WHERE referrer IS NOT NULL;
+
+SELECT near(min(spread) / max(spread), 1, 0.15, 'the lists of seeds come out close on later posts') FROM seed_trials;
+SELECT is(array_agg(cardinality(seeds)), '{20,20,20}', 'and are equally long') FROM seed_lists;
+
+SELECT results_eq($$SELECT count(*) FILTER (WHERE source LIKE '%likes'), avg(credit) FILTER (WHERE node LIKE '%likes' AND source IS NULL) < 0.2
+  FROM influence_credit('event_actions', model => 'event_model')$$, 'VALUES (0::bigint, true)', 'likes are caused, and cause nothing');
+SELECT is(count(*) FILTER (WHERE node::int <= 20), 5::bigint, 'the seeds are hubs that share') FROM event_seeds;
+
 SELECT cmp_ok(auc, '>', auc_content_blind + 0.02, 'topics help to predict') FROM calt_info();
 SELECT results_eq(
   $$SELECT count(DISTINCT tag), count(DISTINCT feature), count(*) FROM (

@@ -1,0 +1,324 @@
+// Contract: see the header. Method: the E-step of the pooled learner, which is the stochastic declustering of a Hawkes
+// process (Zhuang, Ogata and Vere-Jones, 2002). A cause's credit is its share of the node's rate at the time of the
+// action. The learner's own code finds the neighbours, so ties are ordered as in training.
+//
+// A model does not keep what belongs to one log: each item's own appeal and popularity, and the share of the influence
+// that referrals leave unnamed. Those are fitted here by EM, with all else fixed.
+#include "core/check/credit.h"
+
+#include "core/base/build_lists.h"
+#include "core/base/random.h"
+#include "core/base/sort.h"
+#include "core/evidence/meetings.h"
+#include "core/learn/pooled/neighbours.h"
+
+namespace influence {
+namespace {
+
+// The density of the delays by bin, as the learner had it before it was stored in pieces.
+Kernel binned_delays(const Model& model) {
+  const LagBins& bins = model.background.settings[0].bins;
+  const double last_start = Span<Delays::Piece>(model.delays.pieces).back().start;
+  ByBin masses{};
+  double start = 0;
+  for (size_t bin = 0; bin < kLagBins && start <= last_start; ++bin) {
+    const double end = bins.end(bin) - bins.tick / 2;
+    const double by_the_end = end > last_start ? 1 : model.delays.chance_within(end);
+    const double allowed = model.max_delay > start ? std::min(1.0, (model.max_delay - start) / (end - start)) : 1;
+    masses[bin] = (by_the_end - model.delays.chance_within(start)) / allowed;
+    start = end;
+  }
+  return {bins, masses};
+}
+
+// Fills `kept` with the neighbours that have the highest rates, and a systematic sample of the rest, drawn in
+// proportion to their rates. The total stays as it is, and so does each one's mean.
+void condense(Vec<Neighbour>& all, std::span<Neighbour> kept, double uniform) {
+  sort_cancellably(all, [](const Neighbour& left, const Neighbour& right) {
+    return std::pair(left.credit, left.edge) < std::pair(right.credit, right.edge);
+  });
+  Vec<double> totals{0};
+  for (const Neighbour& neighbour : all) totals.push_back(totals.back() + neighbour.credit);
+  for (Neighbour& neighbour : kept) neighbour.credit = 0;
+  const auto step = [&] { return totals[all.size()] / static_cast<double>(kept.size()); };
+  for (; !all.empty() && !kept.empty() && all.back().credit >= step(); all.pop_back()) {
+    kept.front() = all.back();
+    kept = kept.subspan(1);
+  }
+  for (size_t place = 0, drawn = 0; place < all.size() && drawn < kept.size(); ++place) {
+    if (totals[place + 1] <= (static_cast<double>(drawn) + uniform) * step()) continue;
+    kept[drawn] = all[place];
+    kept[drawn++].credit = static_cast<float>(step());
+  }
+}
+
+// A gamma factor of mean 1 in the rate of one cause on one item.
+struct OwnFactor {
+  double shape = 1, expected = 0, credit = 0;
+
+  // No action is evidence for its own cause.
+  double without(double own_credit) const { return (shape + std::max(credit - own_credit, 0.0)) / (shape + expected); }
+};
+
+class Creditor {
+ public:
+  Creditor(const Trial& trial, Span<Referral> referrals)
+      : trial_(trial),
+        model_(trial.model),
+        weights_(model_.derived<Weights>()),
+        outlook_(model_, trial.log, trial.catalog, trial.end),
+        history_{trial.log, trial.catalog, trial.end, model_.max_delay, {}, referrals},
+        facts_(model_, history_, {}),
+        rows_(facts_.action_count()),
+        items_(trial.log.item_count) {
+    if (model_.background.is_known()) {
+      facts_.bins = model_.background.settings[0].bins;
+      delays_ = binned_delays(model_);
+    }
+    // The model knows better than this log who was there when.
+    std::ranges::fill(facts_.windows, std::pair(-kNever, kNever));
+    for (const auto& [node, item, referrer] : referrals) {
+      checkpoint();
+      rows_[entry_of(node, item)].referrer = referrer;
+    }
+  }
+
+  Lists<Cause> run() {
+    report_progress("sharing the credit");
+    if (credits_neighbours(model_)) {
+      neighbours_ = find_neighbours(facts_).by_entry;
+      if (std::ranges::any_of(neighbours_.values, is_sampled)) finder_.emplace(model_.graph, trial_.log);
+      for_each_key(model_.nodes.size(), [&](NodeId node) { weigh_causes(node); });
+      if (model_.background.is_known() && !model_.posterior.settings.empty()) fit_factors();
+    }
+    return build_lists<Cause>(static_cast<uint32_t>(rows_.size()),
+                              [&](uint32_t entry, Vec<Cause>& causes) { list_causes(entry, causes); });
+  }
+
+ private:
+  // An action's rates before the factors of its item, and then its credit.
+  struct Row {
+    double neighbours = 0;
+    Outlook::Rates background{};
+    double by_neighbours = 0, by_launch = 0, by_background = 1;
+    NodeId referrer = Cause::kBackground;
+  };
+
+  struct Item {
+    OwnFactor appeal, popularity;
+  };
+
+  struct Tally {
+    double guessed = 0, referred = 0, moved = 0;
+
+    Tally& operator+=(const Tally& other) {
+      return *this = {guessed + other.guessed, referred + other.referred, moved + other.moved};
+    }
+  };
+
+  static bool is_sampled(const Neighbour& neighbour) { return neighbour.count > 1; }
+
+  // Whether the log leaves the action's cause open.
+  bool is_open(uint32_t entry) const {
+    return facts_.origins[entry] == Origin::kUnknown && rows_[entry].referrer == Cause::kBackground;
+  }
+
+  // The node has acted on the item.
+  uint32_t entry_of(NodeId node, ItemId item) const {
+    const Span<Action> own = trial_.log.first[node];
+    const auto found = std::ranges::lower_bound(own, item, {}, [](const Action& each) { return ItemId{each.item}; });
+    return trial_.log.first.begin(node) + static_cast<uint32_t>(found - own.begin());
+  }
+
+  Weights::Into weights_into(NodeId node, ItemId item, const Appeal& appeal) const {
+    const Span<FeatureId> interests = weights_.responds(node) ? model_.interests[node] : Span<FeatureId>();
+    const double match = match_of(model_.strength, trial_.catalog.features[item],
+                                  [&](FeatureId feature) { return std::ranges::binary_search(interests, feature); });
+    return weights_.into(node, match, appeal);
+  }
+
+  // A known order goes before a guessed one, even where the referral is along no edge.
+  bool follows_referrer_at_once(uint32_t entry) const {
+    const auto [item, time] = trial_.log.first.values[entry];
+    const NodeId referrer = rows_[entry].referrer;
+    return referrer != Cause::kBackground && trial_.log.first_time(referrer, item) == time;
+  }
+
+  // Only its ratio to the other neighbours' matters, so however late it is, it stays above 0.
+  double rate_without_background(double weight, double lag) const {
+    if (lag == 0 || !model_.delays.are_known()) return lag == 0 ? 0 : weight;
+    const double late = std::max(std::exp(-lag * model_.delays.pieces[0].rate), 1e-24);
+    // Under LT all the neighbours have the same divisor.
+    return weight * late / (model_.diffusion == Diffusion::kLinearThreshold ? 1 : 1 - weight + weight * late);
+  }
+
+  double rate_of(NodeId node, const Action& own, const Neighbour& neighbour, double weight) const {
+    if (neighbour.lag == Neighbour::kTooLate) return 0;
+    const NodeId source = model_.graph.source(neighbour.edge);
+    const bool may_be_tied = neighbour.lag == 0 && !history_.referrals.empty();
+    if (may_be_tied && trial_.log.first_time(source, own.item) == own.time &&
+        follows_referrer_at_once(entry_of(source, own.item))) {
+      return 0;
+    }
+    if (!model_.background.is_known())
+      return rate_without_background(weight, own.time - trial_.log.first_time(source, own.item));
+    weight = std::min(1.0, weight * outlook_.weight_factor_if_there(source, node));
+    const double unfired = std::max(1 - weight * delays_.mass({neighbour.lag, 0.5}), 0.25);
+    return weight / unfired * delays_.density(neighbour.lag) * facts_.bins.first_width;
+  }
+
+  // Leaves each neighbour's rate in its `credit`.
+  void weigh(NodeId node, const Action& own, std::span<Neighbour> neighbours) const {
+    if (neighbours.empty()) return;
+    const Weights::Into into = weights_into(node, own.item, Appeal(model_, trial_.catalog.features[own.item]));
+    for (Neighbour& neighbour : neighbours) {
+      checkpoint();
+      neighbour.credit = static_cast<float>(neighbour.count * rate_of(node, own, neighbour, into(neighbour.edge)));
+    }
+  }
+
+  // The learner samples many neighbours blindly, which may miss the one that matters. So all the earlier ones are
+  // weighed. Only ties stay as it left them.
+  void weigh_all(NodeId node, Span<Meeting> meetings) {
+    const uint32_t entry = meetings[0].entry;
+    if (!is_open(entry) || std::ranges::none_of(neighbours_[entry], is_sampled)) return;
+    const Action own = trial_.log.first.values[entry];
+    Vec<Neighbour> all;
+    std::ranges::copy_if(neighbours_[entry], std::back_inserter(all), [&](const Neighbour& neighbour) {
+      return neighbour.lag == 0 && trial_.log.first_time(model_.graph.source(neighbour.edge), own.item) == own.time;
+    });
+    for (const Meeting& meeting : meetings) {
+      const double lag = own.time - trial_.log.first.values[meeting.source_entry].time;
+      if (lag > 0 && lag < model_.max_delay) all.push_back({meeting.edge, 0, 1, facts_.bins.of(lag), 0});
+    }
+    weigh(node, own, all);
+    condense(all, neighbours_[entry], to_unit(substream(node, std::bit_cast<uint64_t>(double{own.time}))));
+  }
+
+  void weigh_causes(NodeId node) {
+    const Lists<Action>& first = trial_.log.first;
+    bool has_samples = false;
+    for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
+      checkpoint();
+      if (!is_open(entry)) continue;
+      rows_[entry].background = outlook_.rates_of_action(node, first.values[entry].item, first.values[entry].time);
+      weigh(node, first.values[entry], neighbours_[entry]);
+      has_samples = has_samples || std::ranges::any_of(neighbours_[entry], is_sampled);
+    }
+    if (finder_ && has_samples)
+      finder_->for_each_item(node, [&](Span<Meeting> meetings) { weigh_all(node, meetings); });
+    for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
+      Row& row = rows_[entry];
+      for (const Neighbour& neighbour : neighbours_[entry]) row.neighbours += neighbour.credit;
+      if (row.neighbours > 0) row.by_background = 1 - (row.by_neighbours = model_.background.is_known() ? 0.5 : 1);
+    }
+  }
+
+  // How many actions the item's actors should have caused, at an average appeal. It is set against a count of actions,
+  // so a systematic sample of some followers for each is precise enough, and a hub costs no more than anybody.
+  double expected_influence(ItemId item, const OutEdges& out_edges) const {
+    constexpr size_t kLeastFollowers = 256;
+    constexpr size_t kFollowersPerActor = 16;
+    const Span<Event> events = facts_.events[item];
+    const auto followers_of = [&](NodeId node) { return node < out_edges.count() ? out_edges[node] : Span<OutEdge>(); };
+    size_t followers = 0;
+    for (const Event& event : events) followers += followers_of(event.node).size();
+    const size_t stride = followers / (kLeastFollowers + kFollowersPerActor * events.size()) + 1;
+    const Appeal appeal(model_, trial_.catalog.features[item]);
+    double total = 0;
+    size_t place = scramble(followers) % stride;
+    for (const auto& [time, source, entry] : events) {
+      checkpoint();
+      const Span<OutEdge> edges = followers_of(source);
+      for (; place < edges.size(); place += stride) {
+        checkpoint();
+        const auto [target, edge] = edges[place];
+        const double lag = std::min(trial_.log.first_time(target, item), trial_.end) - time;
+        if (lag < 0) continue;
+        total += logged_weight(outlook_, weights_into(target, item, appeal)(edge), source, target, time) *
+                 delays_.mass(facts_.bins.cover(std::min(lag, model_.max_delay)));
+      }
+      place -= edges.size();
+    }
+    return total * static_cast<double>(stride);
+  }
+
+  void share_out(ItemId item, double unreferred_share, Tally& tally) {
+    auto& [appeal, popularity] = items_[item];
+    double influenced = 0;
+    double launched = 0;
+    for (const Event& event : std::as_const(facts_.events)[item]) {
+      checkpoint();
+      Row& row = rows_[event.entry];
+      const double referred = facts_.origins[event.entry] == Origin::kReferral ? 1 : 0;
+      const double neighbours = row.neighbours * unreferred_share * appeal.without(row.by_neighbours);
+      const double launch = row.background.launch * popularity.without(row.by_launch);
+      if (const double total = neighbours + launch + row.background.others; total > 0) {
+        tally.moved += std::abs(neighbours / total - std::exchange(row.by_neighbours, neighbours / total));
+        row.by_launch = launch / total;
+        row.by_background = (launch + row.background.others) / total;
+      }
+      tally.guessed += row.by_neighbours;
+      tally.referred += referred;
+      influenced += row.by_neighbours + referred;
+      launched += row.by_launch;
+    }
+    appeal.credit = influenced;
+    popularity.credit = launched;
+  }
+
+  void fit_factors() {
+    // Of the credit for influence, as a share of it.
+    constexpr double kSettled = 1e-4;
+    constexpr int kMostRounds = 100;
+    const OutEdges& out_edges = model_.derived<OutEdges>();
+    for_each_key(trial_.log.item_count, [&](ItemId item) {
+      if (facts_.events.length(item) == 0) return;
+      const double caused = expected_influence(item, out_edges);
+      const double launched = outlook_.set_off_by_launch(item);
+      items_[item] = {{model_.posterior.settings[0].appeal_shape, caused, caused},
+                      {model_.background.settings[0].popularity_shape, launched, launched}};
+    });
+    double unreferred_share = 1;
+    for (int round = 0; round < kMostRounds; ++round) {
+      const auto tally = sum_over_keys<Tally>(trial_.log.item_count,
+                                              [&](ItemId item, Tally& sum) { share_out(item, unreferred_share, sum); });
+      // With one more unnamed action, so that a lone referral does not rule out all other influence.
+      unreferred_share = (tally.guessed + 1) / (tally.guessed + 1 + tally.referred);
+      if (round > 0 && tally.moved <= kSettled * tally.guessed) return;
+    }
+  }
+
+  void list_causes(uint32_t entry, Vec<Cause>& causes) const {
+    const Row& row = rows_[entry];
+    if (row.referrer != Cause::kBackground || row.by_neighbours == 0) return causes.push_back({row.referrer, 1});
+    const size_t begin = causes.size();
+    if (row.by_background > 0) causes.push_back({Cause::kBackground, row.by_background});
+    for (const Neighbour& neighbour : neighbours_[entry]) {
+      const double credit = row.by_neighbours * (neighbour.credit / row.neighbours);
+      if (credit > 0) causes.push_back({model_.graph.source(neighbour.edge), credit});
+    }
+    std::ranges::sort(std::span(causes).subspan(begin), {},
+                      [](const Cause& cause) { return std::pair(-cause.credit, cause.source); });
+  }
+
+  const Trial& trial_;
+  const Model& model_;
+  const Weights& weights_;
+  Outlook outlook_;
+  History history_;
+  Facts facts_;
+  std::optional<MeetingFinder> finder_;  // only if the learner has sampled any neighbours
+  Kernel delays_;
+  Lists<Neighbour> neighbours_;  // by entry
+  Vec<Row> rows_;                // by entry
+  Vec<Item> items_;
+};
+
+}  // namespace
+
+Lists<Cause> assign_credit(const Trial& trial, Span<Referral> referrals) {
+  return trial.log.size() == 0 ? Lists<Cause>() : Creditor(trial, referrals).run();
+}
+
+}  // namespace influence

@@ -1,0 +1,24 @@
+// Who deserves the credit for each action of a log: an in-neighbour, or the background.
+#pragma once
+
+#include "core/check/exposures.h"
+#include "core/evidence/history.h"
+
+namespace influence {
+
+// The chance that this was an action's cause.
+struct Cause {
+  static constexpr NodeId kBackground = UINT32_MAX;
+
+  NodeId source;
+  double credit;
+};
+
+// Weights that may be chance earn no credit. Referrals still do.
+inline bool credits_neighbours(const Model& model) { return text_in(model.summary, "detects_influence") != "f"; }
+
+// By entry of the log's first actions. Each list descends by credit, sums to 1 and has no zero. The log and the
+// referrals, which are as History takes them, may have nodes beyond the model's.
+Lists<Cause> assign_credit(const Trial& trial, Span<Referral> referrals = {});
+
+}  // namespace influence
