@@ -17,8 +17,9 @@ double chance_to_outlast(double hazard) { return std::max(std::exp(-hazard), 1e-
 
 }  // namespace
 
-PendingEdges::PendingEdges(const Scenario& scenario, Span<AgedActor> actors)
+PendingEdges::PendingEdges(const Scenario& scenario, Span<AgedActor> actors, bool has_doubt)
     : actors_(actors),
+      rescaler_(has_doubt && scenario.is_threshold() ? &scenario.model.derived<Weights>() : nullptr),
       out_edges_(scenario.model.derived<OutEdges>()),
       setup_(launch_from(scenario, actors)),
       weights_(setup_),
@@ -37,7 +38,13 @@ PendingEdges::PendingEdges(const Scenario& scenario, Span<AgedActor> actors)
   }
 }
 
+double PendingEdges::raw_total(NodeId target) const {
+  return rescaler_ == nullptr ? 0 : rescaler_->raw_total(target, setup_.matches<1>(target)[0], setup_.appeal(0));
+}
+
 void PendingEdges::describe(Row& row) {
+  // Keeps a total and its inverse within a float.
+  constexpr double kLeastTotal = 1e-30;
   const Delays& delays = scenario().model.delays;
   const auto actor = std::ranges::lower_bound(actors_, row.id, {}, &AgedActor::node);
   row.age = actor != actors_.end() && actor->node == row.id ? actor->age : 0;
@@ -57,8 +64,10 @@ void PendingEdges::describe(Row& row) {
     const Exposure exposure = known != nullptr ? *known : Exposure{weight, weight * running};
     const double silent = std::max(1 - exposure.weight, 0.0) + exposure.pending;
     const LaneWeights<1>::Node& target = weights_.node(edge.target);
-    *edges++ = {target.index, static_cast<float>(std::min(weight * running / silent, 1.0)),
-                target.seeded != 0 ? 0 : scenario().value(edge.target)};
+    const double total = std::clamp(raw_total(edge.target), kLeastTotal, 1 / kLeastTotal);
+    *edges++ = {target.index, static_cast<float>(std::min(weight * running / silent, 1.0) * std::max(total, 1.0)),
+                static_cast<float>(1 / total),
+                target.seeded != 0 ? 0 : static_cast<float>(scenario().value(edge.target))};
   }
 }
 
@@ -70,7 +79,7 @@ float PendingEdges::draw_delay(const Row& row, Random& random) const {
 }
 
 template <bool kIsThreshold>
-double OutcomeSampler::try_edges(const PendingEdges::Row& row, double factor, uint64_t random_seed) {
+double OutcomeSampler::try_edges(const PendingEdges::Row& row, float appeal, double sway, uint64_t random_seed) {
   QuickRandom random(random_seed);
   const uint64_t world = worlds_;
   const double timely_share = row.timely_share;
@@ -82,7 +91,7 @@ double OutcomeSampler::try_edges(const PendingEdges::Row& row, double factor, ui
     const auto is_new = static_cast<double>(std::exchange(target.world, world) != world);
     seeing += is_new * edge.value;
     double threshold = to_unit(random());
-    const double chance = std::min(factor * edge.weight, 1.0) * timely_share;
+    const double chance = std::min(sway * edge.weight * std::min(appeal, edge.most_appeal), 1.0) * timely_share;
     if constexpr (kIsThreshold) {
       threshold = is_new * threshold + (1 - is_new) * target.threshold;
       target.threshold = threshold - chance;
@@ -98,10 +107,10 @@ OutcomeSampler::Outcome OutcomeSampler::draw(uint64_t random_seed) {
   constexpr double kWorkPerEdge = 0.25;
   constexpr double kWorkPerNode = 8;
   Random random(random_seed);
-  double common = 1;
+  float appeal = 1;
   if (doubt_) {
-    common = doubt_->common_factor(random);
-    common *= doubt_->own_appeal(random);
+    appeal = static_cast<float>(doubt_->common_factor(random));
+    appeal *= static_cast<float>(doubt_->own_appeal(random));
   }
   ++worlds_;
   world_.reset();
@@ -111,9 +120,9 @@ OutcomeSampler::Outcome OutcomeSampler::draw(uint64_t random_seed) {
     checkpoint();
     const LaneWeights<1>::Node& source = *world_.reached()[revealed++];
     const PendingEdges::Row& row = edges_.row(source.id);
-    const double factor = doubt_ && !row.edges.empty() ? common * doubt_->source_factor(source.id, random) : common;
-    outcome.seeing += edges_.scenario().is_threshold() ? try_edges<true>(row, factor, random())
-                                                       : try_edges<false>(row, factor, random());
+    const double sway = doubt_ && !row.edges.empty() ? doubt_->source_factor(source.id, random) : 1;
+    outcome.seeing += edges_.scenario().is_threshold() ? try_edges<true>(row, appeal, sway, random())
+                                                       : try_edges<false>(row, appeal, sway, random());
     outcome.work += kWorkPerNode + kWorkPerEdge * static_cast<double>(row.edges.size());
     for (const uint32_t place : live_) {
       checkpoint();

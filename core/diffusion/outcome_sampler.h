@@ -10,8 +10,9 @@
 // left of the target's threshold, and a `LiveWorld` follows those that are live. A node's edges are weighed when it
 // first acts in any world, so the cost is that of the followers of those who act.
 //
-// Doubt multiplies the weights by a factor for the world and one for each source. Those of edges and targets need no
-// draw: each has mean 1 and one node's chance to act is linear in it, under IC up to the chance of two live edges.
+// Doubt multiplies the weights by a factor for the world, which LT rescales as it does any appeal, and by one for each
+// source. Those of edges and targets need no draw: each has mean 1 and one node's chance to act is linear in it, under
+// IC up to the chance of two live edges.
 #pragma once
 
 #include "core/base/hash_map.h"
@@ -27,8 +28,9 @@ class PendingEdges {
  public:
   struct Edge {
     uint32_t target_index;
-    float weight;
-    double value;  // of the target; 0 for an actor
+    float weight;       // under doubt, before LT rescales it
+    float most_appeal;  // any more is rescaled away
+    float value;        // of the target; 0 for an actor
   };
   struct Row {
     NodeId id;
@@ -39,7 +41,7 @@ class PendingEdges {
   };
 
   // `actors` ascend by node, without repeats, and must outlive it. The scenario's deadline counts from now.
-  PendingEdges(const Scenario& scenario, Span<AgedActor> actors);
+  PendingEdges(const Scenario& scenario, Span<AgedActor> actors, bool has_doubt);
 
   const Scenario& scenario() const { return setup_.scenario(); }
   LaneWeights<1>& weights() { return weights_; }
@@ -59,9 +61,11 @@ class PendingEdges {
   };
 
   void describe(Row& row);
+  double raw_total(NodeId target) const;
   double weight_of(const OutEdge& edge) { return LaneWeights<1>::weights(weights_.node(edge.target), edge.edge)[0]; }
 
   Span<AgedActor> actors_;
+  const Weights* rescaler_;  // null unless the appeal varies under LT
   const OutEdges& out_edges_;
   LaneSetup setup_;
   LaneWeights<1> weights_;
@@ -94,7 +98,7 @@ class OutcomeSampler {
 
   // Fills `live_` and returns the value of those who were not yet exposed.
   template <bool kIsThreshold>
-  double try_edges(const PendingEdges::Row& row, double factor, uint64_t random_seed);
+  double try_edges(const PendingEdges::Row& row, float appeal, double sway, uint64_t random_seed);
 
   PendingEdges& edges_;
   const std::optional<Doubt>& doubt_;

@@ -34,7 +34,7 @@ Outcomes summarise(Vec<OutcomeSampler::Outcome>& sample, double confidence) {
 Outcomes sample_outcomes(const Scenario& scenario, Span<AgedActor> actors, const std::optional<Doubt>& doubt,
                          double confidence, const Precision& precision) {
   const size_t wanted = std::max<size_t>(runs_for(precision.tolerance), kFewestOutcomes);
-  PendingEdges edges(scenario, actors);
+  PendingEdges edges(scenario, actors, doubt.has_value());
   PerWorker<OutcomeSampler> samplers;
   Vec<OutcomeSampler::Outcome> sample;
   double work = 0;

@@ -38,7 +38,7 @@ void Weights::describe(NodeId node) {
 double Weights::rescaling(NodeId node, double match, double appeal) const {
   if (totals_.empty()) return 1;
   const Totals& totals = totals_[node];
-  double total = appeal * (totals.base + totals.boost * match);
+  double total = raw_total(node, match, appeal);
   if (total > 1 && appeal * (totals.most_base + totals.most_boost * match) > 1) {
     total = 0;
     for (EdgeId edge = model_->graph.sources.begin(node); edge < model_->graph.sources.end(node); ++edge) {

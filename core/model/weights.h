@@ -49,6 +49,11 @@ class Weights {
   // An upper bound on each weight over these matches and appeals.
   Into at_most(NodeId node, Range match, Range appeal) const;
 
+  // The sum of the weights into a node before they are capped and rescaled, or 0 if the model never rescales.
+  double raw_total(NodeId node, double match, double appeal) const {
+    return totals_.empty() ? 0 : appeal * (totals_[node].base + totals_[node].boost * match);
+  }
+
   // b and q. Under the sigmoid: the weight at no match, and what the first match adds.
   EdgeWeight parameters(NodeId target, EdgeId edge) const;
 

@@ -181,7 +181,7 @@ TEST_P(OneLaunch, DoubtMatchesPlainDrawsOfEveryFactor) {
   const Scenario scenario{model, {0}};
   const Vec<NodeId> seeds{0};
   OutcomeTally tally(scenario, seeds);
-  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+  std::mt19937_64 random(1);
   for (int run = 0; run < kRuns; ++run) {
     const double appeal = std::gamma_distribution(6.0, 1 / 6.0)(random);
     std::vector<char> live;
@@ -192,6 +192,35 @@ TEST_P(OneLaunch, DoubtMatchesPlainDrawsOfEveryFactor) {
   }
   for (const double confidence : {0.5, 0.9})
     tally.expect_alike(launch_cascade(scenario, seeds, confidence, {}), confidence, kRuns);
+}
+
+// Nodes 0 to 19 each have the 60 others as followers, whose weights add up to between 0.3 and 2.
+TEST(Doubt, AnItemsOwnAppealIsRescaledLikeAnyOther) {
+  constexpr double kRuns = 2000;
+  std::vector<TestEdge> edges;
+  for (NodeId target = 20; target < 80; ++target) {
+    for (NodeId source = 0; source < 20; ++source) edges.push_back({source, target, (target - 10) / 700.0});
+  }
+  ModelData data = make_model(80, edges);
+  data.posterior = even_posterior(data, {0, 3}, 1e9, 1e9, 1e9, 0);
+  const Model model(data);
+  const Scenario scenario{model};
+  Vec<NodeId> seeds(10);
+  std::iota(seeds.begin(), seeds.end(), 0);
+  OutcomeTally tally(scenario, seeds);
+  std::mt19937_64 random(1);
+  for (int run = 0; run < kRuns; ++run) {
+    const double appeal = std::gamma_distribution(3.0, 1 / 3.0)(random);
+    Vec<double> base(model.base.begin(), model.base.end());
+    for (double& weight : base) weight *= appeal;
+    data.base = std::move(base);
+    const std::vector<double> weights = plain_weights(data, {});
+    std::vector<char> acts(80);
+    for (NodeId node = 20; node < 80; ++node)
+      acts[node] = to_unit(random()) < 10 * weights[model.graph.sources.begin(node)] ? 1 : 0;
+    tally.add(1, [&](NodeId node) { return node < 10 || acts[node] != 0; });
+  }
+  tally.expect_alike(launch_cascade(scenario, seeds, 0.9, {}), 0.9, kRuns);
 }
 
 TEST(Doubt, DrawnWeightsHaveTheMomentsOfTheirFactors) {
