@@ -3,6 +3,12 @@
 namespace influence {
 namespace {
 
+constexpr size_t kRevealedAtOnce = 64;
+
+// In the budget's units.
+constexpr double kWorkPerActor = 16;
+constexpr double kWorkPerFollower = 0.5;
+
 LaneSetup launch_from(const Scenario& scenario, Span<AgedActor> actors) {
   Vec<NodeId> nodes;
   for (const AgedActor& actor : actors) nodes.push_back(actor.node);
@@ -55,6 +61,7 @@ void PendingEdges::describe(Row& row) {
   const Span<OutEdge> out = out_edges_[row.id];
   Edge* edges = rows_.arena().make<Edge>(out.size());
   row.edges = {edges, out.size()};
+  row.out = out.data();
   for (const OutEdge& edge : out) weights_.prefetch_node(edge.target);
   weights_.prepare(out, [](const OutEdge& edge) { return edge.target; });
   for (const OutEdge& edge : out) {
@@ -79,12 +86,13 @@ float PendingEdges::draw_delay(const Row& row, Random& random) const {
 }
 
 template <bool kIsThreshold>
-double OutcomeSampler::try_edges(const PendingEdges::Row& row, float appeal, double sway, uint64_t random_seed) {
-  QuickRandom random(random_seed);
-  const uint64_t world = worlds_;
+void OutcomeSampler::try_edges(const Node& source, const Row& row) {
+  const double sway = doubt_ ? doubt_->source_factor(source.id, random_) : 1;
+  QuickRandom random(random_());
+  const uint32_t world = number_;
+  const float appeal = appeal_;
   const double timely_share = row.timely_share;
   double seeing = 0;
-  live_.clear();
   for (const PendingEdges::Edge& edge : row.edges) {
     Target& target = targets_[edge.target_index];
     // No branch could predict who is exposed already.
@@ -94,44 +102,70 @@ double OutcomeSampler::try_edges(const PendingEdges::Row& row, float appeal, dou
     const double chance = std::min(sway * edge.weight * std::min(appeal, edge.most_appeal), 1.0) * timely_share;
     if constexpr (kIsThreshold) {
       threshold = is_new * threshold + (1 - is_new) * target.threshold;
-      target.threshold = threshold - chance;
+      // Rounding must not lift it to 1, which a certain edge would not pass.
+      target.threshold = std::min(static_cast<float>(threshold - chance), std::nextafter(1.0F, 0.0F));
     }
     if (std::bit_cast<uint64_t>(threshold) < std::bit_cast<uint64_t>(chance))  // 0 <= threshold < chance, in one test
-      live_.push_back(static_cast<uint32_t>(&edge - row.edges.data()));
+      hits_.push_back({&source, &row, row.out + (&edge - row.edges.data())});
   }
-  return seeing;
+  outcome_.seeing += seeing;
+}
+
+// In stages, so that the cache misses of many sources overlap.
+void OutcomeSampler::reveal(Span<const Node*> sources) {
+  constexpr size_t kEdgesAhead = 16;
+  std::array<const Row*, kRevealedAtOnce> buffer;
+  const std::span rows(buffer.data(), sources.size());
+  for (const Node* source : sources) edges_.prefetch_row(source->id);
+  for (size_t place = 0; place < rows.size(); ++place)
+    __builtin_prefetch(rows[place] = &edges_.row(sources[place]->id));
+  for (const Row* row : rows) __builtin_prefetch(row->edges.data());
+  for (const Row* row : rows) {
+    for (const PendingEdges::Edge& edge : row->edges.first(std::min(row->edges.size(), kEdgesAhead)))
+      __builtin_prefetch(&targets_[edge.target_index]);
+  }
+  for (size_t place = 0; place < rows.size(); ++place) {
+    checkpoint();
+    const Row& row = *rows[place];
+    outcome_.work += kWorkPerActor + kWorkPerFollower * static_cast<double>(row.edges.size());
+    if (row.edges.empty()) continue;
+    edges_.scenario().is_threshold() ? try_edges<true>(*sources[place], row) : try_edges<false>(*sources[place], row);
+  }
+}
+
+void OutcomeSampler::follow_hits(Draw& reached) {
+  LaneWeights<1>& weights = edges_.weights();
+  for (Span<Hit> rest = hits_; !rest.empty();) {
+    checkpoint();
+    const Span<Hit> some = rest.first(std::min(rest.size(), kRevealedAtOnce));
+    rest = rest.subspan(some.size());
+    for (const Hit& hit : some) weights.prefetch_node(hit.edge->target);
+    weights.prepare(some, [](const Hit& hit) { return hit.edge->target; });
+    for (const Hit& hit : some)
+      world_.add_edge(*hit.source, weights.node(hit.edge->target), 1, edges_.draw_delay(*hit.row, random_), 1, reached);
+  }
+  hits_.clear();
 }
 
 OutcomeSampler::Outcome OutcomeSampler::draw(uint64_t random_seed) {
-  // In the budget's units.
-  constexpr double kWorkPerEdge = 0.25;
-  constexpr double kWorkPerNode = 8;
-  Random random(random_seed);
-  float appeal = 1;
+  ++number_;
+  random_ = Random(random_seed);
+  outcome_ = {0, 0, kWorkPerActor};
   if (doubt_) {
-    appeal = static_cast<float>(doubt_->common_factor(random));
-    appeal *= static_cast<float>(doubt_->own_appeal(random));
+    appeal_ = static_cast<float>(doubt_->common_factor(random_));
+    appeal_ *= static_cast<float>(doubt_->own_appeal(random_));
   }
-  ++worlds_;
   world_.reset();
   Draw reached;
-  Outcome outcome{0, 0, kWorkPerNode};
   for (size_t revealed = 0; revealed < world_.reached().size();) {
-    checkpoint();
-    const LaneWeights<1>::Node& source = *world_.reached()[revealed++];
-    const PendingEdges::Row& row = edges_.row(source.id);
-    const double sway = doubt_ && !row.edges.empty() ? doubt_->source_factor(source.id, random) : 1;
-    outcome.seeing += edges_.scenario().is_threshold() ? try_edges<true>(row, appeal, sway, random())
-                                                       : try_edges<false>(row, appeal, sway, random());
-    outcome.work += kWorkPerNode + kWorkPerEdge * static_cast<double>(row.edges.size());
-    for (const uint32_t place : live_) {
-      checkpoint();
-      world_.add_edge(source, edges_.target(row, place), 1, edges_.draw_delay(row, random), 1, reached);
-    }
+    const size_t count = std::min(kRevealedAtOnce, world_.reached().size() - revealed);
+    reveal(world_.reached().subspan(revealed, count));
+    revealed += count;
+    follow_hits(reached);
     if (revealed == world_.reached().size()) world_.correct(1, reached);
   }
-  outcome.acting = reached.beyond_seeds[0];
-  return outcome;
+  outcome_.acting = reached.beyond_seeds[0];
+  return outcome_;
 }
 
 }  // namespace influence

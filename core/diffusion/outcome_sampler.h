@@ -35,7 +35,8 @@ class PendingEdges {
   struct Row {
     NodeId id;
     uint32_t index;
-    Span<Edge> edges;     // in the order of `OutEdges`
+    Span<Edge> edges;
+    const OutEdge* out;   // the same edges
     double age, hazard;   // accumulated by that age
     double timely_share;  // of the live edges: those that meet the deadline
   };
@@ -48,9 +49,7 @@ class PendingEdges {
   const Row& row(NodeId source) {
     return rows_.get(source, [this](Row& row) { describe(row); });
   }
-  const LaneWeights<1>::Node& target(const Row& row, size_t place) {
-    return weights_.node(out_edges_[row.id][place].target);
-  }
+  void prefetch_row(NodeId source) const { rows_.prefetch(source); }
   // Of a live edge that meets the deadline, as a share of it. 0 without one.
   float draw_delay(const Row& row, Random& random) const;
 
@@ -91,21 +90,35 @@ class OutcomeSampler {
   Outcome draw(uint64_t random_seed);
 
  private:
+  using Node = LaneWeights<1>::Node;
+  using Row = PendingEdges::Row;
+
   struct Target {
-    uint64_t world = 0;    // the latest that exposed it
-    double threshold = 0;  // what is left of it; negative once an edge has passed it
+    uint32_t world = 0;   // the latest that exposed it
+    float threshold = 0;  // what is left of it; negative once an edge has passed it
+  };
+  struct Hit {
+    const Node* source;
+    const Row* row;
+    const OutEdge* edge;
   };
 
-  // Fills `live_` and returns the value of those who were not yet exposed.
+  void reveal(Span<const Node*> sources);
   template <bool kIsThreshold>
-  double try_edges(const PendingEdges::Row& row, float appeal, double sway, uint64_t random_seed);
+  void try_edges(const Node& source, const Row& row);
+  void follow_hits(Draw& reached);
 
   PendingEdges& edges_;
   const std::optional<Doubt>& doubt_;
   LiveWorld<1> world_;
-  uint64_t worlds_ = 0;
   ByIndex<Target> targets_;
-  Vec<uint32_t> live_;  // places in a row
+  Vec<Hit> hits_;  // live edges not yet followed
+
+  // Of the current world.
+  uint32_t number_ = 0;
+  Random random_{0};
+  float appeal_ = 1;
+  Outcome outcome_{};
 };
 
 }  // namespace influence
