@@ -38,6 +38,27 @@ double find_cut(const ActionLog& log, Span<char> is_sampled, double share) {
   return times[times.size() - 1 - std::min(later, times.size() - 1)];
 }
 
+// The sampled items with an action after the cut.
+Vec<char> find_held_out(const ActionLog& log, Span<char> is_sampled, double cut) {
+  Vec<char> is_held_out(log.item_count);
+  for (const Action& action : log.first.values) {
+    checkpoint();
+    if (action.time > cut) is_held_out[action.item] = is_sampled[action.item];
+  }
+  return is_held_out;
+}
+
+// An eighth of the items, unless they are too few to spare. The latest actions are mostly on old items, so the
+// forecaster needs these to see how items start.
+Vec<char> set_items_aside(const IdDictionary& items, const ActionLog& log, uint64_t random_seed) {
+  constexpr ptrdiff_t kFewestItems = 128;
+  const Vec<uint32_t> actors = log.count_actors();
+  Vec<char> is_set_aside(items.size());
+  if (std::ranges::count_if(actors, [](uint32_t count) { return count > 1; }) < kFewestItems) return is_set_aside;
+  for_each_key(items.size(), [&](ItemId item) { is_set_aside[item] = substream(random_seed, 2, items[item].hash()) % 8 == 0 ? 1 : 0; });
+  return is_set_aside;
+}
+
 // As many as the limits allow. Sampling followers keeps each exposure whole, and thins even a single viral item.
 Vec<NodeId> sample_targets(const Trial& trial, double cut, const HoldoutLimits& limits, uint64_t random_seed) {
   const Graph& graph = trial.model.graph;
@@ -89,37 +110,38 @@ double best_rule_auc(Span<Landmark> landmarks, const ActionLog& past, const Acti
 
 }  // namespace
 
-std::optional<HoldoutScores> check_on_latest(const Network& network, const IdDictionary& items, const History& history,
-                                             const TrainOptions& options, const HoldoutLimits& limits) {
-  const Vec<char> is_sampled = sample_items(items, history.log, limits.actions, options.random_seed);
+std::optional<Rehearsal> rehearse(const Network& network, const IdDictionary& items, const History& history,
+                                  const TrainOptions& options, const HoldoutLimits& limits) {
+  Vec<char> is_sampled = sample_items(items, history.log, limits.actions, options.random_seed);
   const double cut = find_cut(history.log, is_sampled, options.holdout);
-  Vec<char> is_held_out(items.size());
-  for (const Action& action : history.log.first.values) {
-    checkpoint();
-    if (action.time > cut) is_held_out[action.item] = is_sampled[action.item];
-  }
-  HoldoutScores scores{.items = static_cast<size_t>(std::ranges::count(is_held_out, 1))};
-  if (scores.items == 0) return std::nullopt;
-
-  const ActionLog past = excerpt(history.log, is_sampled, cut);
-  const std::optional<Model> model = refit(network, history, past, cut, options.fit);
+  if (std::ranges::count(find_held_out(history.log, is_sampled, cut), 1) == 0) return std::nullopt;
+  Vec<char> is_set_aside = options.fit.method == Method::kPooled ? set_items_aside(items, history.log, options.random_seed) : Vec<char>(items.size());
+  Vec<char> is_seen(items.size());
+  std::ranges::transform(is_sampled, is_set_aside, is_seen.begin(), std::greater());
+  const std::optional<Model> model = refit(network, history, excerpt(history.log, is_seen, cut), cut, options.fit);
   if (!model) return std::nullopt;
+  return Rehearsal{cut, std::move(is_sampled), std::move(is_set_aside), *model};
+}
 
+HoldoutScores check_on_latest(const Rehearsal& rehearsal, const History& history, uint64_t random_seed, const HoldoutLimits& limits) {
+  const auto& [cut, is_sampled, is_set_aside, model] = rehearsal;
+  const Vec<char> is_held_out = find_held_out(history.log, is_sampled, cut);
+  HoldoutScores scores{.items = static_cast<size_t>(std::ranges::count(is_held_out, 1))};
   report_progress("checking on the latest actions");
   const ActionLog held_out = excerpt(history.log, is_held_out);
-  const Trial trial{.model = *model, .log = held_out, .catalog = history.catalog, .end = history.end};
-  const Vec<NodeId> targets = sample_targets(trial, cut, limits, options.random_seed);
+  const Trial trial{.model = model, .log = held_out, .catalog = history.catalog, .end = history.end};
+  const Vec<NodeId> targets = sample_targets(trial, cut, limits, random_seed);
   Forecasts forecasts = forecast_by_time(trial, cut, targets);
   scores.adoptions = forecasts.adoptions;
   scores.predicted_adoptions = forecasts.predicted_adoptions;
   const std::optional<double> auc = concurrent_auc(forecasts.landmarks, &Landmark::probability);
   if (!auc) return scores;
-  scores.auc = {*auc, *auc, best_rule_auc(forecasts.landmarks, past, held_out)};
+  scores.auc = {*auc, *auc, best_rule_auc(forecasts.landmarks, excerpt(history.log, is_sampled, cut), held_out)};
   if (history.catalog.features.values.empty()) return scores;
 
   forecasts = {};
-  const Catalog blank{{Vec<uint32_t>(size_t{items.size()} + 1), {}}, {}, history.catalog.feature_count};
-  forecasts = forecast_by_time({.model = *model, .log = held_out, .catalog = blank, .end = history.end}, cut, targets);
+  const Catalog blank{{Vec<uint32_t>(size_t{is_sampled.size()} + 1), {}}, {}, history.catalog.feature_count};
+  forecasts = forecast_by_time({.model = model, .log = held_out, .catalog = blank, .end = history.end}, cut, targets);
   scores.auc->content_blind = concurrent_auc(forecasts.landmarks, &Landmark::probability).value_or(*auc);
   return scores;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/check/train.h"
+#include "core/forecast/rehearsal.h"
 
 namespace influence {
 
@@ -24,7 +25,9 @@ struct HoldoutScores {
 };
 
 // Empty if nothing comes after the cut, or nothing can be learned before it.
-std::optional<HoldoutScores> check_on_latest(const Network& network, const IdDictionary& items, const History& history,
-                                             const TrainOptions& options, const HoldoutLimits& limits = {});
+std::optional<Rehearsal> rehearse(const Network& network, const IdDictionary& items, const History& history,
+                                  const TrainOptions& options, const HoldoutLimits& limits = {});
+
+HoldoutScores check_on_latest(const Rehearsal& rehearsal, const History& history, uint64_t random_seed, const HoldoutLimits& limits = {});
 
 }  // namespace influence

@@ -1,6 +1,7 @@
 #include "core/check/train.h"
 
 #include "core/check/holdout.h"
+#include "core/forecast/forecaster_fit.h"
 
 namespace influence {
 namespace {
@@ -30,19 +31,15 @@ IdDictionary find_trained_items(const IdDictionary& items, const History& histor
 }
 
 // What the check adds to the summary.
-Summary run_check(const Network& network, const IdDictionary& items, const History& history,
-                  const TrainOptions& options) {
-  if (options.holdout == 0) return {};
-  const std::optional<HoldoutScores> scores = check_on_latest(network, items, history, options);
-  if (!scores) return {};
-  Summary summary{{"held_out_items", std::to_string(scores->items)},
-                  {"held_out_adoptions", std::to_string(scores->adoptions)},
-                  {"predicted_adoptions", format_number(scores->predicted_adoptions)}};
-  if (!scores->auc) return summary;
-  summary["auc"] = format_number(scores->auc->model);
-  summary["auc_content_blind"] = format_number(scores->auc->content_blind);
-  summary["auc_baseline"] = format_number(scores->auc->baseline);
-  if (scores->auc->model < options.min_auc.value_or(0)) {
+Summary summarise_check(const HoldoutScores& scores, const TrainOptions& options) {
+  Summary summary{{"held_out_items", std::to_string(scores.items)},
+                  {"held_out_adoptions", std::to_string(scores.adoptions)},
+                  {"predicted_adoptions", format_number(scores.predicted_adoptions)}};
+  if (!scores.auc) return summary;
+  summary["auc"] = format_number(scores.auc->model);
+  summary["auc_content_blind"] = format_number(scores.auc->content_blind);
+  summary["auc_baseline"] = format_number(scores.auc->baseline);
+  if (scores.auc->model < options.min_auc.value_or(0)) {
     fail_check("the AUC on the held-out actions is " + summary["auc"] + ", below min_auc");
   }
   return summary;
@@ -52,12 +49,20 @@ Summary run_check(const Network& network, const IdDictionary& items, const Histo
 
 ModelData train(Network network, const IdDictionary& items, const History& history, const TrainOptions& options) {
   IdDictionary trained_items = find_trained_items(items, history);
-  Summary checked = run_check(network, items, history, options);
+  Summary checked;
+  Foresight forecaster;
+  if (const auto rehearsal = options.holdout > 0 ? rehearse(network, items, history, options) : std::nullopt) {
+    checked = summarise_check(check_on_latest(*rehearsal, history, options.random_seed), options);
+    if (options.fit.method == Method::kPooled)
+      forecaster = learn_forecaster(network.graph, history, *rehearsal, options.random_seed);
+  }
   ModelData model = fit(std::move(network), history, options.fit);
   // After the fit, whose errors say better what is wrong with a log.
   if (options.min_auc && !checked.contains("auc")) {
     fail_check("min_auc cannot be checked: the log has too few exposures for an AUC");
   }
+  model.succession = std::move(forecaster.succession);
+  model.growth = std::move(forecaster.growth);
   model.trained_items = std::move(trained_items);
   model.summary["actions"] = std::to_string(history.log.size());
   model.summary["items"] = std::to_string(model.trained_items.size());

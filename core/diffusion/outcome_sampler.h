@@ -88,6 +88,8 @@ class OutcomeSampler {
       : edges_(edges), doubt_(doubt), world_(edges.weights()) {}
 
   Outcome draw(uint64_t random_seed);
+  // Who acted in the latest world, after the actors.
+  Span<const LaneWeights<1>::Node*> reached() const { return world_.reached(); }
 
  private:
   using Node = LaneWeights<1>::Node;

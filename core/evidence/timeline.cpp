@@ -10,14 +10,28 @@ namespace influence {
 namespace {
 
 // Enough to place quantiles within a twentieth of a period.
-Vec<double> sorted_sample(const ActionLog& log) {
+template <class Timed>
+Vec<double> sorted_sample(Span<Timed> actions) {
   constexpr size_t kMostTimes = size_t{1} << 17;
   Vec<double> times;
-  const size_t stride = log.first.values.size() / kMostTimes + 1;
-  for (size_t entry = 0; entry < log.first.values.size(); entry += stride)
-    times.push_back(double{log.first.values[entry].time});
+  const size_t stride = actions.size() / kMostTimes + 1;
+  for (size_t entry = 0; entry < actions.size(); entry += stride) times.push_back(double{actions[entry].time});
   sort_cancellably(times);
   return times;
+}
+
+Vec<double> divide_times(Span<double> times, const std::function<double(double time)>& weight) {
+  constexpr size_t kPeriods = 256;
+  Vec<double> starts;
+  Vec<double> before{0};
+  for (const double time : times) before.push_back(before.back() + weight(time));
+  for (size_t period = 0; period < kPeriods; ++period) {
+    const double due = before.back() * static_cast<double>(period) / kPeriods;
+    starts.push_back(times[std::ranges::upper_bound(before, due) - before.begin() - 1]);
+  }
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  starts.push_back(times.back() + std::max(1.0, std::abs(times.back()) * 1e-12));
+  return starts;
 }
 
 }  // namespace
@@ -39,18 +53,11 @@ Lists<Event> order_by_item(const ActionLog& log) {
 }
 
 Vec<double> divide_into_periods(const ActionLog& log, const std::function<double(double time)>& weight) {
-  constexpr size_t kPeriods = 256;
-  const Vec<double> times = sorted_sample(log);
-  Vec<double> starts;
-  Vec<double> before{0};
-  for (const double time : times) before.push_back(before.back() + weight(time));
-  for (size_t period = 0; period < kPeriods; ++period) {
-    const double due = before.back() * static_cast<double>(period) / kPeriods;
-    starts.push_back(times[std::ranges::upper_bound(before, due) - before.begin() - 1]);
-  }
-  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
-  starts.push_back(times.back() + std::max(1.0, std::abs(times.back()) * 1e-12));
-  return starts;
+  return divide_times(sorted_sample<Action>(log.first.values), weight);
+}
+
+Vec<double> divide_into_periods(Span<Event> events) {
+  return divide_times(sorted_sample(events), [](double) { return 1.0; });
 }
 
 // The greatest common divisor of the times, unless ties are too common for that. Months differ in length, and a few
@@ -66,7 +73,7 @@ double find_tick(const ActionLog& log) {
   }
   const double exact_tick = static_cast<double>(std::max<int64_t>(divisor, 1));
 
-  const Vec<double> times = sorted_sample(log);
+  const Vec<double> times = sorted_sample<Action>(log.first.values);
   // Each stretch gives its own estimate, and the median is safe from a few crowded times.
   Vec<double> ticks;
   for (size_t stretch = 0; stretch < kStretches; ++stretch) {

@@ -1,23 +1,10 @@
 #include "core/model/background.h"
 
+#include "core/model/soundness.h"
+
 namespace influence {
-namespace {
 
-// Bounds that keep every product of a few of these numbers finite.
-constexpr double kLargest = 1e38;
-constexpr double kLeast = 1e-60;
-
-bool is_amount(double value) { return value >= 0 && value <= kLargest; }
-bool is_positive(double value) { return value >= kLeast && value <= kLargest; }
-bool is_chance(double value) { return value >= 0 && value <= 1; }
-
-template <class T, class IsSound>
-bool all_sound(const Frozen<T>& values, size_t count, const IsSound& is_sound) {
-  checkpoint();
-  return values.size() == count && std::ranges::all_of(values, is_sound);
-}
-
-}  // namespace
+using sound::all_sound, sound::is_amount, sound::is_chance, sound::is_positive;
 
 bool Background::is_sound(size_t nodes, size_t features) const {
   if (!is_known()) return true;
@@ -39,8 +26,7 @@ bool Background::is_sound(size_t nodes, size_t features) const {
   }
   return all_sound(settings, 1, are_sound) && !present_activity.empty() &&
          std::ranges::all_of(present_activity, is_positive) &&
-         all_sound(period_starts, present_activity.size() + 1, [](double time) { return std::isfinite(time); }) &&
-         std::ranges::adjacent_find(period_starts, std::greater_equal()) == period_starts.end() &&
+         period_starts.size() == present_activity.size() + 1 && sound::are_period_starts(period_starts) &&
          all_sound(activity, nodes, is_amount) && all_sound(stays, nodes, is_stay) &&
          all_sound(affinities, features,
                    [](const Affinity& each) { return is_amount(each.interested) && is_amount(each.other); }) &&

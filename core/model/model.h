@@ -9,6 +9,7 @@
 #include "core/graph/network_builder.h"
 #include "core/model/background.h"
 #include "core/model/delays.h"
+#include "core/model/forecaster.h"
 #include "core/model/summary.h"
 
 namespace influence {
@@ -43,6 +44,8 @@ struct ModelData : Network {
   Delays delays;
   Background background;
   Posterior posterior;
+  Succession succession;
+  Growth growth;
 
   // Of a trained model: the items that it learned from, and the longest delay of an adoption in microseconds.
   IdDictionary trained_items;

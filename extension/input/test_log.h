@@ -2,14 +2,12 @@
 #pragma once
 
 #include "core/check/exposures.h"
-#include "core/evidence/history.h"
-#include "core/graph/id_collector.h"
-#include "extension/postgres/call.h"
+#include "extension/input/log_rows.h"
 
 namespace influence::pg {
 
-struct TestLog {
-  // Actions after `as_of` are left out. A model without features needs no `item_features`.
+struct TestLog : LogRows {
+  // Leaves `nodes` empty.
   TestLog(const Call& call, const Model& model, double as_of = std::numeric_limits<double>::infinity(),
           bool with_shares = false);
   // Keeps the actors that the model does not know in `log` and in `referrals`, numbered after the model's nodes.
@@ -25,14 +23,7 @@ struct TestLog {
   // Tells the user if there are any of the latter.
   ItemCounts count_items(const Model& model) const;
 
-  IdCollector nodes;  // only with outsiders
-  IdDictionary items;
-  ActionLog log;
-  Catalog catalog;
-  Vec<Referral> referrals;  // between the nodes of `log`
   Vec<uint32_t> outsiders;  // by item: its actors that the model does not know
-  double end = 0;           // `as_of`, or else the time of the latest action
-  size_t skipped_rows = 0;
 };
 
 }  // namespace influence::pg

@@ -306,8 +306,9 @@ TEST(Landmarks, AucEqualsThatOfEveryPairInASlice) {
 HoldoutScores check_latest(const TestLog& log, Method method = Method::kPooled, const HoldoutLimits& limits = {}) {
   const ActionLog actions = log.log();
   const TrainOptions options{.fit = {.method = method, .diffusion = log.truth.diffusion}, .holdout = 0.2};
-  return check_on_latest(log.truth, log.items(), {actions, log.catalog(), find_end(actions, kNever)}, options, limits)
-      .value();
+  const Catalog catalog = log.catalog();
+  const History history{actions, catalog, find_end(actions, kNever)};
+  return check_on_latest(rehearse(log.truth, log.items(), history, options, limits).value(), history, 0, limits);
 }
 
 TEST(Holdout, FindsNoSkillInPureNoise) {

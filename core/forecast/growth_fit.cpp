@@ -1,0 +1,273 @@
+// Contract: see the header. Method: each case stops an item at a random age and counts who came in a random time after.
+//
+// 1. A perceptron learns that count from the pace alone. Its misses give each node and each feature an omen.
+// 2. Perceptrons learn it from the pace and the omens of other items, each without one stretch of the log.
+// 3. On cases that the rehearsal did not see, a ridge regression finds what the influence under way adds.
+// 4. Each case is forecast by the perceptron that lacked its stretch, so the misses include drift. They give the ranges,
+//    as in cross-conformal prediction (Vovk, 2015), scaled by their expected size.
+#include "core/forecast/growth_fit.h"
+
+#include <Eigen/Dense>
+
+#include "core/base/build_lists.h"
+#include "core/base/sort.h"
+#include "core/forecast/growth.h"
+#include "core/forecast/perceptron_fit.h"
+
+namespace influence {
+namespace {
+
+constexpr size_t kFewestItems = 32;
+constexpr size_t kMostCourses = 16384;
+constexpr size_t kCoursesPerItem = 32;
+constexpr size_t kCoursesPerStratum = 1024;
+// Priors, each in items' worth of evidence.
+constexpr double kGrowthPrior = 0.5;
+constexpr float kOmenPrior = 2;
+constexpr double kMomentumPrior = 8;
+
+struct Course {
+  ItemId item;
+  double now, horizon;
+};
+
+struct OmenSums {
+  float surprise = 0, lateness = 0, count = 0;
+
+  void add(const Omen& omen) {
+    surprise += omen.surprise;
+    lateness += omen.lateness;
+    ++count;
+  }
+  Omen mean() const { return {surprise / (count + kOmenPrior), lateness / (count + kOmenPrior)}; }
+  Omen mean_without(const Omen& own) const { return OmenSums{surprise - own.surprise, lateness - own.lateness, count - 1}.mean(); }
+};
+
+class GrowthFit {
+ public:
+  GrowthFit(const History& history, const Lists<Event>& actors, Span<ItemId> by_start, Span<double> ages, double unit, uint64_t seed)
+      : history_(history), actors_(actors), by_start_(by_start), unit_(unit), seed_(seed) {
+    // Few items have a longer past than this, and hardly any action comes later than that.
+    const double shown = history.end - start_of(by_start[by_start.size() / 4]);
+    const double lasting = 2 * ages[ages.size() - 1 - ages.size() / 1000];
+    settings_ = {unit, std::max(std::min(shown, lasting), unit), shown < lasting ? 1.0 : 0.0, {}, {}};
+    sample_courses(ages);
+  }
+
+  bool has_enough() const { return items_ >= kFewestItems; }
+
+  Growth fit(const Rehearsal* rehearsal) {
+    describe_courses([](const Course&) { return Omens(); });
+    find_omens(fit_targets(examples_, courses_outside(Growth::kFolds), targets_, kGrowthPrior / static_cast<double>(items_), seed_));
+    describe_courses([&](const Course& course) { return omens_from_others(course); });
+
+    Growth growth;
+    parallel_for(Growth::kFolds, [&](size_t fold) {
+      growth.centres[fold] = fit_targets(examples_, courses_outside(fold), targets_, kGrowthPrior / static_cast<double>(items_), substream(seed_, fold));
+    });
+    Vec<float> forecasts(courses_.size());
+    Vec<float> misses(courses_.size());
+    for_each_key(course_count(), [&](uint32_t course) {
+      const float change = growth.centres[fold_of(course)](examples_[course]);
+      forecasts[course] = guesses_[course] + change;
+      misses[course] = targets_[course] - change;
+    });
+    if (rehearsal != nullptr) weigh_momentum(*rehearsal, forecasts, misses);
+    calibrate(forecasts, misses, growth);
+
+    growth.settings = Vec<Growth::Settings>{settings_};
+    Vec<Omen> node_omens(node_sums_.size());
+    std::ranges::transform(node_sums_, node_omens.begin(), &OmenSums::mean);
+    growth.node_omens = std::move(node_omens);
+    Vec<float> feature_omens;
+    for (const OmenSums& sums : feature_sums_) feature_omens.push_back(sums.mean().surprise);
+    growth.feature_omens = std::move(feature_omens);
+    return growth;
+  }
+
+ private:
+  double start_of(ItemId item) const { return actors_[item][0].time; }
+  uint32_t course_count() const { return static_cast<uint32_t>(courses_.size()); }
+  size_t fold_of(size_t course) const { return course * Growth::kFolds / courses_.size(); }
+
+  LiveItem item_at(const Course& course) const {
+    return {actors_until(actors_[course.item], course.now), history_.catalog.features[course.item], course.now};
+  }
+  float outcome_of(const Course& course) const {
+    const Span<Event> all = actors_[course.item];
+    return std::log2(static_cast<float>(1 + actors_until(all, course.now + course.horizon).size() - actors_until(all, course.now).size()));
+  }
+
+  Vec<uint32_t> courses_outside(size_t fold) const {
+    Vec<uint32_t> courses;
+    for (uint32_t course = 0; course < course_count(); ++course) {
+      if (fold_of(course) != fold) courses.push_back(course);
+    }
+    return courses;
+  }
+
+  // Most ages and horizons are near the ages at which people act, and a quarter are anywhere. An item's chance rises with
+  // its place in time, since the latest are most like the next.
+  void sample_courses(Span<double> ages) {
+    constexpr size_t kTriesPerCourse = 16;
+    Random random(seed_);
+    const auto draw_time = [&](double lowest_factor, double highest_factor, double longest) {
+      if (random.below(4) == 0) return unit_ / 4 * std::pow(4 * longest / unit_, random.uniform());
+      return ages[random.below(static_cast<uint32_t>(ages.size()))] * lowest_factor * std::pow(highest_factor / lowest_factor, random.uniform());
+    };
+    const size_t wanted = std::min(kMostCourses, kCoursesPerItem * by_start_.size());
+    for (size_t tries = 0; tries < kTriesPerCourse * wanted && courses_.size() < wanted; ++tries) {
+      checkpoint();
+      const ItemId item = by_start_[static_cast<size_t>(std::sqrt(random.uniform()) * static_cast<double>(by_start_.size()))];
+      const double age = random.below(16) == 0 ? 0 : draw_time(1.0 / 16, 2, history_.end - start_of(by_start_[0]));
+      const double horizon = std::clamp(draw_time(1.0 / 4, 32, 2 * settings_.reach), unit_, settings_.reach);
+      if (start_of(item) + age + horizon <= history_.end) courses_.push_back({item, start_of(item) + age, horizon});
+    }
+    std::ranges::stable_sort(courses_, {}, [&](const Course& course) { return std::pair(start_of(course.item), course.item); });
+    for (size_t course = 0; course < courses_.size(); ++course)
+      items_ += course == 0 || courses_[course].item != courses_[course - 1].item ? 1 : 0;
+  }
+
+  template <class OmensOf>
+  void describe_courses(const OmensOf& omens_of) {
+    examples_.values.resize(courses_.size() * Growth::kInputs);
+    guesses_.resize(courses_.size());
+    targets_.resize(courses_.size());
+    for_each_key(course_count(), [&](uint32_t number) {
+      const Course& course = courses_[number];
+      const Pace pace(item_at(course), unit_);
+      std::ranges::copy(pace.inputs(course.horizon, omens_of(course)), examples_[number].begin());
+      guesses_[number] = pace.guess(course.horizon);
+      targets_[number] = outcome_of(course) - guesses_[number];
+    });
+  }
+
+  // An action's surprise is the miss at the latest place before it that is a power of two.
+  Omen omen_of(ItemId item, size_t place) const {
+    return {surprises_[item][std::bit_width(place + 1) - 1] - usual_.surprise,
+            log_of_time(actors_[item][place].time - start_of(item), unit_) - usual_.lateness};
+  }
+
+  void find_omens(const Perceptron& by_pace) {
+    surprises_ = build_lists<float>(actors_.count(), [&](ItemId item, Vec<float>& surprises) {
+      for (size_t count = 1; count <= actors_.length(item); count *= 2) {
+        const double now = actors_[item][count - 1].time;
+        const Course course{item, now, std::clamp(history_.end - now, unit_, settings_.reach)};
+        const Pace pace(item_at(course), unit_);
+        surprises.push_back(outcome_of(course) - pace.guess(course.horizon) - by_pace(pace.inputs(course.horizon, {})));
+      }
+    });
+    const auto for_each_omen = [&](const auto& visit) {
+      for (const ItemId item : by_start_) {
+        for (size_t place = 0; place < actors_.length(item); ++place) {
+          checkpoint();
+          visit(actors_[item][place].node, omen_of(item, place));
+        }
+      }
+    };
+    double surprise = 0;
+    double lateness = 0;
+    for_each_omen([&](NodeId, const Omen& omen) {
+      surprise += omen.surprise;
+      lateness += omen.lateness;
+    });
+    const auto actions = static_cast<double>(actors_.values.size());
+    usual_ = {static_cast<float>(surprise / actions), static_cast<float>(lateness / actions)};
+    node_sums_.resize(history_.log.node_count());
+    for_each_omen([&](NodeId node, const Omen& omen) { node_sums_[node].add(omen); });
+    feature_sums_.resize(history_.catalog.feature_count);
+    for (const ItemId item : by_start_) {
+      checkpoint();
+      for (const FeatureId feature : history_.catalog.features[item]) feature_sums_[feature].add({surprises_[item][0], 0});
+    }
+  }
+
+  Omens omens_from_others(const Course& course) const {
+    const LiveItem item = item_at(course);
+    return Omens::of(
+        item, [&](size_t place) { return node_sums_[item.actors[place].node].mean_without(omen_of(course.item, place)); },
+        [&](FeatureId feature) { return feature_sums_[feature].mean_without({surprises_[course.item][0], 0}).surprise; });
+  }
+
+  void weigh_momentum(const Rehearsal& rehearsal, Span<float> forecasts, Span<float> misses) {
+    Vec<uint32_t> unseen;
+    double items = 0;
+    for (uint32_t course = 0; course < course_count(); ++course) {
+      if (!rehearsal.is_unseen(courses_[course].item, courses_[course].now)) continue;
+      items += unseen.empty() || courses_[unseen.back()].item != courses_[course].item ? 1 : 0;
+      unseen.push_back(course);
+    }
+    if (items < kFewestItems) return;
+    Momentum::prepare(rehearsal.model);
+    Vec<Eigen::Vector3d> signs(unseen.size());
+    for_each_key(static_cast<uint32_t>(unseen.size()), [&](uint32_t place) {
+      const Course& course = courses_[unseen[place]];
+      signs[place] = Eigen::Vector3d(Momentum(rehearsal.model, item_at(course)).signs(course.horizon, forecasts[unseen[place]]).data());
+    });
+    const auto count = static_cast<double>(unseen.size());
+    const Eigen::Vector3d centres = std::accumulate(signs.begin(), signs.end(), Eigen::Vector3d(0, 0, 0)) / count;
+    Eigen::Matrix3d squares = Eigen::Matrix3d::Identity() * kMomentumPrior * count / items;
+    Eigen::Vector3d products(0, 0, 0);
+    for (size_t place = 0; place < unseen.size(); ++place) {
+      const Eigen::Vector3d sign = signs[place] - centres;
+      squares += sign * sign.transpose();
+      products += sign * misses[unseen[place]];
+    }
+    Eigen::Vector3d::Map(settings_.slopes.data()) = squares.ldlt().solve(products);
+    Eigen::Vector3d::Map(settings_.centres.data()) = centres;
+  }
+
+  void calibrate(Span<float> forecasts, Span<float> misses, Growth& growth) const {
+    Vec<float> sizes(misses.size());
+    std::ranges::transform(misses, sizes.begin(), [](float miss) { return std::abs(miss); });
+    Vec<uint32_t> order = courses_outside(Growth::kFolds);
+    growth.scale = fit_targets(examples_, order, sizes, kGrowthPrior / static_cast<double>(items_), seed_);
+    std::ranges::stable_sort(order, {}, [&](uint32_t course) { return forecasts[course]; });
+    const size_t count = std::max<size_t>(order.size() / kCoursesPerStratum, 2);
+    Vec<Growth::Misses> strata(count);
+    for (size_t stratum = 0; stratum < count; ++stratum) {
+      checkpoint();
+      const size_t begin = stratum * order.size() / count;
+      const Span<uint32_t> members = Span<uint32_t>(order).subspan(begin, (stratum + 1) * order.size() / count - begin);
+      Vec<float> scaled;
+      for (const uint32_t course : members) scaled.push_back(misses[course] / scale_of(growth, examples_[course]));
+      std::ranges::sort(scaled);
+      strata[stratum].forecast = forecasts[members[members.size() / 2]];
+      for (size_t level = 0; level < Growth::kQuantiles; ++level)
+        strata[stratum].quantiles[level] = scaled[(2 * level + 1) * scaled.size() / (2 * Growth::kQuantiles)];
+    }
+    growth.misses = std::move(strata);
+  }
+
+  const History& history_;
+  const Lists<Event>& actors_;
+  Span<ItemId> by_start_;  // the items with an action
+  double unit_;
+  uint64_t seed_;
+  Growth::Settings settings_{};
+
+  Vec<Course> courses_;  // by the start of their items
+  size_t items_ = 0;     // that have one
+  Examples examples_{Growth::kInputs, 1};
+  Vec<float> guesses_, targets_;  // by course; the target is what the guess lacks
+
+  Lists<float> surprises_;  // by item and power of two
+  Omen usual_{};
+  Vec<OmenSums> node_sums_, feature_sums_;
+};
+
+}  // namespace
+
+Growth learn_growth(const History& history, const Lists<Event>& actors, Span<double> ages, const Rehearsal* rehearsal, double unit, uint64_t seed) {
+  Vec<ItemId> by_start;
+  for (ItemId item = 0; item < actors.count(); ++item) {
+    if (actors.length(item) > 0) by_start.push_back(item);
+  }
+  sort_cancellably(by_start, [&](ItemId left, ItemId right) {
+    return std::pair(actors[left][0].time, scramble(left)) < std::pair(actors[right][0].time, scramble(right));
+  });
+  GrowthFit fit(history, actors, by_start, ages, unit, seed);
+  return fit.has_enough() ? fit.fit(rehearsal) : Growth();
+}
+
+}  // namespace influence
