@@ -7,6 +7,7 @@ params:
   order_by_cols: ['["rank", true]']
   row_limit: 100
   show_cell_bars: false
+  allow_render_html: false
   column_config:
     gain: {d3NumberFormat: ',.1f', d3SmallNumberFormat: ',.2f', showCellBars: true}
     spread: {d3NumberFormat: ',.1f', d3SmallNumberFormat: ',.2f', showCellBars: false}

@@ -1,10 +1,12 @@
 table_name: topics
 schema: public
 sql: |
+  {# Ids travel as hex, since where_in doubles a % or a backslash. #}
   {% set seeds = filter_values('seed', remove_filter=True) %}
   SELECT rank || '. ' || feature AS topic, gain, spread
   FROM imfs_select(
-    {% if seeds %} ARRAY(SELECT node FROM calt_nodes() WHERE node IN {{ seeds | map('string') | list | where_in }})
+    {% if seeds %} ARRAY(SELECT node FROM calt_nodes() WHERE encode(convert_to(node, 'UTF8'), 'hex') IN (
+      {% for seed in seeds %} '{{ (seed | string).encode().hex() }}' {{ '' if loop.last else ',' }} {% endfor %}))
     {% else %} ARRAY(SELECT node FROM influence_seeds(3))
     {% endif %}, 8)
 columns:
