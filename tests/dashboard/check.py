@@ -2,6 +2,7 @@
 import os
 import shutil
 import sys
+from typing import Any
 
 import psycopg2
 from selenium import webdriver
@@ -18,10 +19,10 @@ POST = 'it\'s "50%" \\o/'
 ODD_ID = "<b>%%s</b> :x {{ 1 }} \\'\\"
 
 
-def query(sql: str, *values: object) -> list[tuple]:
+def query(sql: str, *values: object) -> list[Any]:
     with psycopg2.connect("") as connection, connection.cursor() as cursor:
         cursor.execute(sql, values)
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def open_browser() -> webdriver.Chrome:
@@ -44,9 +45,9 @@ def expect_text(browser: webdriver.Chrome, selector: str, text: str) -> None:
 
 
 def read_table(browser: webdriver.Chrome, title: str) -> list[list[str]]:
-    return browser.execute_script(
+    return list(browser.execute_script(
         """return [...document.querySelectorAll(`[data-test-chart-name="${arguments[0]}"] tbody tr`)]
-                  .map(row => [...row.cells].map(cell => cell.textContent))""", title)
+                  .map(row => [...row.cells].map(cell => cell.textContent))""", title))
 
 
 def expect_table(browser: webdriver.Chrome, title: str, rows: list[list[str]]) -> None:
