@@ -63,6 +63,7 @@ Vec<Adopter> Continuation::adopters(const Precision& precision) const {
   Vec<Adopter> adopters;
   uint64_t runs = 0;
   for (double work = 0; runs < runs_for(precision.tolerance) && work < precision.budget; ++runs) {
+    checkpoint();
     work += sampler.draw(substream(precision.random_seed, runs)).work;
     for (const auto* node : sampler.reached().subspan(actors_.size())) {
       checkpoint();
@@ -116,7 +117,9 @@ Vec<Adopter> Continuation::first_adopters() const {
     time *= kStep;
   }
   std::erase_if(adopters, [](const Adopter& adopter) { return adopter.probability == 0; });
-  for (Adopter& adopter : adopters) adopter.probability /= -std::expm1(-so_far);
+  double total = 0;
+  for (const Adopter& adopter : adopters) total += adopter.probability;
+  for (Adopter& adopter : adopters) adopter.probability /= total;
   return adopters;
 }
 

@@ -51,6 +51,18 @@ Vec<Listed> shortlist(const Model& model, Span<Event> moments, size_t actors, si
   return listed;
 }
 
+// Nodes that only the recent actions show are no regulars, so a sample of those actions stands for the unlisted ones.
+void sample_outsiders(const Model& model, const RecentActions& recent, Span<Event> moments, const Prospects& prospects,
+                      Vec<Listed>& listed) {
+  const size_t stride = moments.size() / kSampledOthers + 1;
+  for (size_t moment = stride / 2; moment < moments.size(); moment += stride) {
+    const Ties ties = prospects.ties_of(moments[moment].node);
+    if (ties.has_acted || ties.is_taken || Regulars::weight_of(model, ties.node) > 0) continue;
+    listed.push_back(
+        {ties.node, static_cast<double>(stride) / recent.trace_of(ties.node, moments.size()).moments, false});
+  }
+}
+
 // The item's own newcomers so far count beside the usual share.
 double newcomer_share(const Model& model, Span<Event> actors, const RecentActions& recent) {
   constexpr double kUsualWeight = 8;  // in actors
@@ -72,8 +84,9 @@ Vec<Adopter> rank_adopters(const Model& model, const LiveItem& item, const Stret
                            const RecentActions& recent, size_t node_bound, size_t k, Prospects& prospects) {
   constexpr size_t kAhead = 4;
   prospects.load(model, item, stretch, recent, node_bound);
-  const Vec<Listed> listed =
-      shortlist(model, recent.before(item.now), item.actors.size(), std::min(k, node_bound), prospects);
+  const Span<Event> moments = recent.before(item.now);
+  Vec<Listed> listed = shortlist(model, moments, item.actors.size(), std::min(k, node_bound), prospects);
+  sample_outsiders(model, recent, moments, prospects, listed);
   Vec<float> scores(listed.size());
   vectorised([&] {
     for (size_t place = 0; place < listed.size(); ++place) {

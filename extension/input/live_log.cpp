@@ -53,8 +53,13 @@ void LiveLog::renumber_actors(const IdCollector& nodes) {
   if (!numbers.empty() && outsiders_.size() == numbers.size())
     notify("no node of actions is in the model: check that it uses the same ids as calt_nodes()");
   for_each_key(actors_.count(), [&](ItemId item) {
-    for (Event& actor : actors_[item]) actor.node = numbers[sorted.final_number[actor.node]];
+    // Ties are ordered by id, since an outsider's number depends on who else is in the log.
+    for (Event& actor : actors_[item]) {
+      const uint32_t place = sorted.final_number[actor.node];
+      actor = {actor.time, static_cast<NodeId>(sorted.dictionary[place].hash()), numbers[place]};
+    }
     order_actors(actors_[item]);
+    for (Event& actor : actors_[item]) actor.node = actor.entry;
   });
 }
 
