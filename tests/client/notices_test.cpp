@@ -46,6 +46,34 @@ TEST_F(Notices, AModelSaysWhatItsLogDoesNotShow) {
   expect("(SELECT count(*) FROM imfs_select(1, 1, model => 'lt_model')) picks", false, false);
 }
 
+TEST_F(Notices, AForecastSaysWhenItCountsOnlyFollowers) {
+  shell("psql -Xq client_test -f tests/fixtures/format_2.sql");
+  db.run(R"(
+    SELECT calt_train('long_log', 'edges', NULL, model => 'unchecked', holdout => 0);
+    SELECT calt_train('SELECT node, 1 item, node AS acted_at FROM generate_series(1, 50) node', 'edges', NULL, model => 'one_item');
+    SELECT calt_define('edges', model => 'defined', delay => '1 hour'))");
+  for (const std::string call : {"influence_forecast('live_actions'", "influence_next_adopters('live_actions', 1"}) {
+    for (const std::string model : {"unchecked", "one_item", "pooled_model", "defined", "live_model"}) {
+      const std::string output = output_of("SELECT 'done' FROM " + call + ", NULL, model => '" + model + "') LIMIT 1");
+      EXPECT_THAT(output, testing::HasSubstr("done"));
+      EXPECT_EQ(output.find("only whom followers would reach") == std::string::npos,
+                model == "defined" || model == "live_model")
+          << call << model;
+    }
+  }
+}
+
+TEST_F(Notices, AForecastSaysWhenItsModelKnowsTheAnswerOrNoActor) {
+  const auto output = [](const std::string& rows) {
+    return output_of("SELECT count(*) FROM influence_forecast('" + rows + "', age => '1 hour', model => 'live_model')");
+  };
+  EXPECT_THAT(output("SELECT * FROM long_log WHERE item <= 7"), testing::HasSubstr("later for 7 of these 7 items"));
+  EXPECT_THAT(output("SELECT node, -item AS item, acted_at FROM long_log"),
+              testing::Not(testing::HasSubstr("flatters")));
+  EXPECT_THAT(output("SELECT -node AS node, item, acted_at FROM live_actions"),
+              testing::HasSubstr("no node of actions is in the model"));
+}
+
 TEST_F(Notices, AServerThatDeclaresTheExtensionAndLacksItSendsItsRows) {
   db.run("DROP DATABASE IF EXISTS bare WITH (FORCE)");
   db.run("CREATE DATABASE bare TEMPLATE template0");

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <queue>
 
+#include "core/check/train.h"
 #include "tests/core/tiny_logs.h"
 
 namespace influence::tests {
@@ -143,6 +144,13 @@ struct ClockedLog : TestLog {
         fit(truth, {log(), catalog(), end, kNoMaxDelay, known_links, referrals}, {.diffusion = truth.diffusion}));
   }
 
+  // With a holdout, and so with a forecaster, on the actions up to a time.
+  Model trained(double until) const {
+    TestLog past = *this;
+    std::erase_if(past.actions, [&](const TestAction& action) { return action.time > until; });
+    return Model(train(truth, items(), {past.log(), catalog(), until}, {{.diffusion = truth.diffusion}, 0.2}));
+  }
+
  private:
   struct Arrival {
     double time;
@@ -190,6 +198,12 @@ struct ClockedLog : TestLog {
     }
   }
 };
+
+// A small model with every array that training can store.
+inline const ModelData& model_with_forecaster() {
+  static const ModelData model = ClockedLog({.nodes = 40, .items = 200, .finders = 5}).trained(200 * kDay);
+  return model;
+}
 
 // The mean number that the seeds make act, themselves not counted.
 inline double simulated_forecast(const ModelData& model, const Message& message, const std::vector<NodeId>& seeds) {

@@ -55,6 +55,8 @@ class PlainScenario {
     return {model_, std::move(message), values_, deadline_, removed_, drawn_};
   }
 
+  void lift_deadline() { deadline_ = kNever; }
+
   // Calls visit(times) in each of kRuns worlds, with each node's time, or kNever if it does not act by the deadline.
   template <class Visit>
   void for_each_run(Span<NodeId> seeds, const Message& message, const Visit& visit) const {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "tests/core/tiny_models.h"
+#include "tests/core/clocked_logs.h"
 #include "tests/fuzz/properties.h"
 
 namespace influence::tests {
@@ -184,6 +184,37 @@ TEST(Codec, ForgedArraysAreRefusedOrSound) {
     ASSERT_EQ(tamper(chunks, ""), chunks);
     for (int trial = 0; trial < 200; ++trial)
       ASSERT_TRUE(refused_or_sound(tamper(chunks, random_text(random, "", 11))));
+  }
+}
+
+TEST(Codec, AForecasterComesBackTheSame) {
+  const ModelData& model = model_with_forecaster();
+  const ModelData decoded = decode(encode(model));
+  ASSERT_TRUE(decoded.succession.is_known() && decoded.growth.is_known());
+  EXPECT_TRUE(encode(decoded) == encode(model));
+  EXPECT_TRUE(forecasts_soundly(Model(decoded)));
+}
+
+// Every array is emptied, cut short, and given extreme signs and exponents in its first numbers and at random.
+TEST(Codec, AForgedForecasterIsRefusedOrSound) {
+  const Chunks chunks = encode(model_with_forecaster());
+  const size_t arrays = (chunks[0].size() - sizeof(ArchiveHeader)) / sizeof(ArchiveHeader::Section);
+  Random random(5);
+  for (size_t array = 0; array < arrays; ++array) {
+    const auto survives = [&](uint64_t kind, uint64_t position, uint64_t byte) {
+      const std::string edit{static_cast<char>(array), static_cast<char>(kind), static_cast<char>(position),
+                             static_cast<char>(byte)};
+      return refused_or_sound(tamper(chunks, edit));
+    };
+    for (const uint64_t size : {0, 8, 72}) ASSERT_TRUE(survives(0, size, 0)) << array;
+    for (uint64_t position = 3; position < 80; position += 4) {
+      for (const uint64_t byte : {0x00, 0x45, 0x4F, 0x7F, 0xC5})
+        ASSERT_TRUE(survives(1, position, byte)) << array << ", " << position << ", " << byte;
+    }
+    for (int trial = 0; trial < 20; ++trial) {
+      const std::array edit{random(), random(), random()};
+      ASSERT_TRUE(survives(edit[0], edit[1], edit[2])) << array << ", " << trial;
+    }
   }
 }
 

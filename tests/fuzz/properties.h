@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/forecast/forecast.h"
 #include "core/graph/id_set.h"
 #include "core/model/codec.h"
 #include "core/model/weights.h"
@@ -47,7 +48,8 @@ inline bool set_round_trips(std::string_view text) {
 }
 
 // Applies `edits` to a model's arrays and stores them under valid checksums, as the table's owner could.
-// An edit is four bytes: the array, the kind of change, the position and the new byte.
+// An edit is four bytes: the array, the kind of change with the high bits of the position, its low bits and the new
+// byte.
 inline Chunks tamper(const Chunks& chunks, std::string_view edits) {
   const ArchiveReader reader(chunks.size(), [&](size_t chunk) { return std::string_view(chunks[chunk]); });
   std::vector<std::pair<std::string, Vec<char>>> arrays;
@@ -62,7 +64,7 @@ inline Chunks tamper(const Chunks& chunks, std::string_view edits) {
     if (byte(1) % 4 == 0 || bytes.empty()) {
       bytes.resize(byte(2), edits[3]);
     } else {
-      bytes[byte(2) % bytes.size()] = edits[3];
+      bytes[(size_t{byte(1)} / 4 * 256 + byte(2)) % bytes.size()] = edits[3];
     }
   }
   ArchiveWriter writer;
@@ -74,8 +76,36 @@ inline Chunks tamper(const Chunks& chunks, std::string_view edits) {
   return tampered;
 }
 
-// The decoder refuses the chunks, or else gives a model with an edge, findable ids, weights that are probabilities and
-// delays that are a distribution.
+inline bool is_sound_forecast(const Outcomes& further) {
+  return further.low >= 0 && further.low <= further.median && further.median <= further.high && further.high < kNever &&
+         further.mean >= 0 && further.mean < kNever;
+}
+
+// Asks about items before, during and after any log of the tests, each with an actor whom the model does not know.
+inline bool forecasts_soundly(const Model& model) {
+  const NodeId stranger = model.nodes.size();
+  Message features(model.features.size());
+  std::iota(features.begin(), features.end(), 0);
+  Vec<Event> actions;
+  for (const double start : {-1e15, 1e13, 1e15})
+    actions.insert(actions.end(), {{start, 0, 0}, {start + 1e6, stranger, 0}, {start + 1e9, stranger - 1, 0}});
+  Vec<LiveItem> items;
+  for (size_t first = 0; first < actions.size(); first += 3)
+    items.push_back({Span<Event>(actions).subspan(first, 1 + first / 3), features, actions[first].time + 2e9});
+  const Precision rough{0.3};
+  bool sound = std::ranges::all_of(forecast_sizes(model, items, kNever, 0.9, rough), is_sound_forecast);
+  for (const std::optional<double> horizon : {std::optional<double>(), {1e10}}) {
+    for (const Vec<Adopter>& listed :
+         forecast_adopters(model, items, {5, horizon, actions, size_t{stranger} + 1}, rough)) {
+      for (const auto& [node, probability] : listed)
+        sound = sound && node <= stranger && probability >= 0 && probability <= 1;
+    }
+  }
+  return sound;
+}
+
+// The decoder refuses the chunks, or else gives a model with an edge, findable ids, weights that are probabilities,
+// delays that are a distribution and forecasts that are numbers.
 inline bool refused_or_sound(const Chunks& chunks) {
   ModelData data;
   try {
@@ -96,7 +126,7 @@ inline bool refused_or_sound(const Chunks& chunks) {
     const double chance = model.delays.chance_within(delay);
     sound = sound && chance >= 0 && chance <= 1;
   }
-  return sound;
+  return sound && forecasts_soundly(model);
 }
 
 }  // namespace influence::tests

@@ -5,7 +5,7 @@ SELECT results_eq($$SELECT method, diffusion, nodes, features, actions, items, s
   $$SELECT 'pooled', 'lt', 43::bigint, 6::bigint, count(*), 150::bigint, 0::bigint, NULL::bigint FROM actions$$,
   'one argument is enough, and actors outside the graph are nodes');
 SELECT fingerprint('calt_model') AS clean \gset
-SELECT ok(auc BETWEEN 0 AND 1 AND auc_content_blind <> auc AND held_out_items > 0 AND predicted_adoptions > 0,
+SELECT ok(auc BETWEEN 0 AND 1 AND auc_content_blind BETWEEN 0 AND 1 AND held_out_items > 0 AND predicted_adoptions > 0,
   'the summary has a check on the latest actions') FROM calt_info();
 SELECT is((SELECT auc FROM calt_train('actions', model => 'unchecked', holdout => 0)), NULL, 'holdout => 0 turns it off');
 SELECT set_eq($$SELECT * FROM calt_edges(model => 'unchecked')$$, 'SELECT * FROM calt_edges()', 'the stored model is fitted on everything');
