@@ -347,6 +347,7 @@ TEST(DrawnGraphs, AreToldFromHonestOnes) {
     std::set<std::pair<NodeId, NodeId>> pairs;
     for (const Referral& cause : log.causes) pairs.emplace(cause.referrer, cause.node);
     std::vector<TestEdge> edges;
+    edges.reserve(pairs.size());
     for (const auto& [source, target] : pairs) edges.push_back({source, target, 0.1});
     EXPECT_TRUE(seems_drawn_from(make_model(log.nodes(), edges).graph, actions)) << society.seed;
   }
