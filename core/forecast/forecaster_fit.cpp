@@ -56,7 +56,7 @@ Foresight learn_forecaster(const Graph& graph, const History& history, const Reh
   // Hardly anything happens sooner, so finer differences of time are noise.
   const double unit = std::max(ages[ages.size() / 100], 1.0);
   return {learn_succession(history, actors, rehearsal, unit, seed),
-          learn_growth(history, actors, ages, seems_drawn_from(graph, history.log) ? nullptr : &rehearsal, unit, seed)};
+          learn_growth(history, actors, ages, rehearsal, !seems_drawn_from(graph, history.log), unit, seed)};
 }
 
 }  // namespace influence

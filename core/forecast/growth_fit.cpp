@@ -1,9 +1,10 @@
 // Contract: see the header. Method: each case stops an item at a random age and counts who came in a random time after.
 //
-// 1. A perceptron learns that count from the pace alone. Its misses give each node and each feature an omen.
-// 2. Perceptrons learn it from the pace and the omens of other items, each without one stretch of the log.
-// 3. On cases that the rehearsal did not see, a ridge regression finds what the influence under way adds.
-// 4. Each case is forecast by the perceptron that lacked its stretch, so the misses include drift. They give the ranges,
+// 1. A perceptron learns that count from the pace alone. Its misses give each node an omen.
+// 2. Perceptrons learn it from the pace and the omens that other stretches of the log give. Each leaves one stretch out.
+// 3. On cases that the rehearsal did not see, a ridge regression finds what the model of influence adds.
+// 4. Each case is forecast by the perceptron that lacked its stretch, so the misses include drift. They give the
+// ranges,
 //    as in cross-conformal prediction (Vovk, 2015), scaled by their expected size.
 #include "core/forecast/growth_fit.h"
 
@@ -31,39 +32,61 @@ struct Course {
   double now, horizon;
 };
 
-struct OmenSums {
-  float surprise = 0, lateness = 0, count = 0;
-
-  void add(const Omen& omen) {
-    surprise += omen.surprise;
-    lateness += omen.lateness;
-    ++count;
+// Of one node or feature, by stretch of the log.
+class OmenSums {
+ public:
+  void add(size_t fold, const Omen& omen) {
+    sums_[fold].surprise += omen.surprise;
+    sums_[fold].lateness += omen.lateness;
+    ++counts_[fold];
   }
-  Omen mean() const { return {surprise / (count + kOmenPrior), lateness / (count + kOmenPrior)}; }
-  Omen mean_without(const Omen& own) const { return OmenSums{surprise - own.surprise, lateness - own.lateness, count - 1}.mean(); }
+
+  Omen mean_outside(size_t left_out) const {
+    Omen sum{};
+    float count = kOmenPrior;
+    for (size_t fold = 0; fold < Growth::kFolds; ++fold) {
+      if (fold == left_out) continue;
+      sum = {sum.surprise + sums_[fold].surprise, sum.lateness + sums_[fold].lateness};
+      count += counts_[fold];
+    }
+    return {sum.surprise / count, sum.lateness / count};
+  }
+  Omen mean() const { return mean_outside(Growth::kFolds); }
+
+ private:
+  std::array<Omen, Growth::kFolds> sums_{};
+  std::array<float, Growth::kFolds> counts_{};
 };
 
 class GrowthFit {
  public:
-  GrowthFit(const History& history, const Lists<Event>& actors, Span<ItemId> by_start, Span<double> ages, double unit, uint64_t seed)
+  GrowthFit(const History& history, const Lists<Event>& actors, Span<ItemId> by_start, Span<double> ages, double unit,
+            uint64_t seed)
       : history_(history), actors_(actors), by_start_(by_start), unit_(unit), seed_(seed) {
     // Few items have a longer past than this, and hardly any action comes later than that.
     const double shown = history.end - start_of(by_start[by_start.size() / 4]);
     const double lasting = 2 * ages[ages.size() - 1 - ages.size() / 1000];
     settings_ = {unit, std::max(std::min(shown, lasting), unit), shown < lasting ? 1.0 : 0.0, {}, {}};
+    folds_.resize(actors.count());
+    for (size_t place = 0; place < by_start.size(); ++place) {
+      const double share = static_cast<double>(place) / static_cast<double>(by_start.size());
+      folds_[by_start[place]] = static_cast<uint8_t>(share * share * Growth::kFolds);
+    }
     sample_courses(ages);
   }
 
   bool has_enough() const { return items_ >= kFewestItems; }
 
-  Growth fit(const Rehearsal* rehearsal) {
+  Growth fit(const Rehearsal& rehearsal, bool trusts_edges) {
     describe_courses([](const Course&) { return Omens(); });
-    find_omens(fit_targets(examples_, courses_outside(Growth::kFolds), targets_, kGrowthPrior / static_cast<double>(items_), seed_));
+    find_omens(fit_targets(examples_, courses_outside(Growth::kFolds), targets_,
+                           kGrowthPrior / static_cast<double>(items_), seed_));
     describe_courses([&](const Course& course) { return omens_from_others(course); });
 
     Growth growth;
     parallel_for(Growth::kFolds, [&](size_t fold) {
-      growth.centres[fold] = fit_targets(examples_, courses_outside(fold), targets_, kGrowthPrior / static_cast<double>(items_), substream(seed_, fold));
+      growth.centres[fold] = fit_targets(examples_, courses_outside(fold), targets_,
+                                         kGrowthPrior / static_cast<double>(items_), substream(seed_, fold));
     });
     Vec<float> forecasts(courses_.size());
     Vec<float> misses(courses_.size());
@@ -72,30 +95,28 @@ class GrowthFit {
       forecasts[course] = guesses_[course] + change;
       misses[course] = targets_[course] - change;
     });
-    if (rehearsal != nullptr) weigh_momentum(*rehearsal, forecasts, misses);
+    weigh_momentum(rehearsal, trusts_edges, forecasts, misses);
     calibrate(forecasts, misses, growth);
 
     growth.settings = Vec<Growth::Settings>{settings_};
     Vec<Omen> node_omens(node_sums_.size());
     std::ranges::transform(node_sums_, node_omens.begin(), &OmenSums::mean);
     growth.node_omens = std::move(node_omens);
-    Vec<float> feature_omens;
-    for (const OmenSums& sums : feature_sums_) feature_omens.push_back(sums.mean().surprise);
-    growth.feature_omens = std::move(feature_omens);
     return growth;
   }
 
  private:
   double start_of(ItemId item) const { return actors_[item][0].time; }
   uint32_t course_count() const { return static_cast<uint32_t>(courses_.size()); }
-  size_t fold_of(size_t course) const { return course * Growth::kFolds / courses_.size(); }
+  size_t fold_of(size_t course) const { return folds_[courses_[course].item]; }
 
   LiveItem item_at(const Course& course) const {
     return {actors_until(actors_[course.item], course.now), history_.catalog.features[course.item], course.now};
   }
   float outcome_of(const Course& course) const {
     const Span<Event> all = actors_[course.item];
-    return std::log2(static_cast<float>(1 + actors_until(all, course.now + course.horizon).size() - actors_until(all, course.now).size()));
+    return std::log2(static_cast<float>(1 + actors_until(all, course.now + course.horizon).size() -
+                                        actors_until(all, course.now).size()));
   }
 
   Vec<uint32_t> courses_outside(size_t fold) const {
@@ -106,24 +127,27 @@ class GrowthFit {
     return courses;
   }
 
-  // Most ages and horizons are near the ages at which people act, and a quarter are anywhere. An item's chance rises with
-  // its place in time, since the latest are most like the next.
+  // Most ages and horizons are near the ages at which people act, and a quarter are anywhere. An item's chance rises
+  // with its place in time, since the latest are most like the next.
   void sample_courses(Span<double> ages) {
     constexpr size_t kTriesPerCourse = 16;
     Random random(seed_);
     const auto draw_time = [&](double lowest_factor, double highest_factor, double longest) {
       if (random.below(4) == 0) return unit_ / 4 * std::pow(4 * longest / unit_, random.uniform());
-      return ages[random.below(static_cast<uint32_t>(ages.size()))] * lowest_factor * std::pow(highest_factor / lowest_factor, random.uniform());
+      return ages[random.below(static_cast<uint32_t>(ages.size()))] * lowest_factor *
+             std::pow(highest_factor / lowest_factor, random.uniform());
     };
     const size_t wanted = std::min(kMostCourses, kCoursesPerItem * by_start_.size());
     for (size_t tries = 0; tries < kTriesPerCourse * wanted && courses_.size() < wanted; ++tries) {
       checkpoint();
-      const ItemId item = by_start_[static_cast<size_t>(std::sqrt(random.uniform()) * static_cast<double>(by_start_.size()))];
+      const ItemId item = by_start_[static_cast<size_t>(std::sqrt(random.uniform()) *
+                                                        static_cast<double>(by_start_.size()))];
       const double age = random.below(16) == 0 ? 0 : draw_time(1.0 / 16, 2, history_.end - start_of(by_start_[0]));
       const double horizon = std::clamp(draw_time(1.0 / 4, 32, 2 * settings_.reach), unit_, settings_.reach);
       if (start_of(item) + age + horizon <= history_.end) courses_.push_back({item, start_of(item) + age, horizon});
     }
-    std::ranges::stable_sort(courses_, {}, [&](const Course& course) { return std::pair(start_of(course.item), course.item); });
+    std::ranges::stable_sort(courses_, {},
+                             [&](const Course& course) { return std::pair(start_of(course.item), course.item); });
     for (size_t course = 0; course < courses_.size(); ++course)
       items_ += course == 0 || courses_[course].item != courses_[course - 1].item ? 1 : 0;
   }
@@ -161,35 +185,31 @@ class GrowthFit {
       for (const ItemId item : by_start_) {
         for (size_t place = 0; place < actors_.length(item); ++place) {
           checkpoint();
-          visit(actors_[item][place].node, omen_of(item, place));
+          visit(item, actors_[item][place].node, omen_of(item, place));
         }
       }
     };
     double surprise = 0;
     double lateness = 0;
-    for_each_omen([&](NodeId, const Omen& omen) {
+    for_each_omen([&](ItemId, NodeId, const Omen& omen) {
       surprise += omen.surprise;
       lateness += omen.lateness;
     });
     const auto actions = static_cast<double>(actors_.values.size());
     usual_ = {static_cast<float>(surprise / actions), static_cast<float>(lateness / actions)};
     node_sums_.resize(history_.log.node_count());
-    for_each_omen([&](NodeId node, const Omen& omen) { node_sums_[node].add(omen); });
-    feature_sums_.resize(history_.catalog.feature_count);
-    for (const ItemId item : by_start_) {
-      checkpoint();
-      for (const FeatureId feature : history_.catalog.features[item]) feature_sums_[feature].add({surprises_[item][0], 0});
-    }
+    for_each_omen([&](ItemId item, NodeId node, const Omen& omen) { node_sums_[node].add(folds_[item], omen); });
   }
 
   Omens omens_from_others(const Course& course) const {
     const LiveItem item = item_at(course);
-    return Omens::of(
-        item, [&](size_t place) { return node_sums_[item.actors[place].node].mean_without(omen_of(course.item, place)); },
-        [&](FeatureId feature) { return feature_sums_[feature].mean_without({surprises_[course.item][0], 0}).surprise; });
+    return Omens::of(item, [&](size_t place) {
+      
+      return node_sums_[item.actors[place].node].mean_outside(folds_[course.item]);
+    });
   }
 
-  void weigh_momentum(const Rehearsal& rehearsal, Span<float> forecasts, Span<float> misses) {
+  void weigh_momentum(const Rehearsal& rehearsal, bool trusts_edges, Span<float> forecasts, Span<float> misses) {
     Vec<uint32_t> unseen;
     double items = 0;
     for (uint32_t course = 0; course < course_count(); ++course) {
@@ -199,22 +219,24 @@ class GrowthFit {
     }
     if (items < kFewestItems) return;
     Momentum::prepare(rehearsal.model);
-    Vec<Eigen::Vector3d> signs(unseen.size());
+    Vec<Eigen::Vector4d> signs(unseen.size());
     for_each_key(static_cast<uint32_t>(unseen.size()), [&](uint32_t place) {
       const Course& course = courses_[unseen[place]];
-      signs[place] = Eigen::Vector3d(Momentum(rehearsal.model, item_at(course)).signs(course.horizon, forecasts[unseen[place]]).data());
+      signs[place] = Eigen::Vector4d(
+          Momentum(rehearsal.model, item_at(course)).signs(course.horizon, forecasts[unseen[place]]).data());
+      if (!trusts_edges) signs[place].head<2>().setZero();
     });
     const auto count = static_cast<double>(unseen.size());
-    const Eigen::Vector3d centres = std::accumulate(signs.begin(), signs.end(), Eigen::Vector3d(0, 0, 0)) / count;
-    Eigen::Matrix3d squares = Eigen::Matrix3d::Identity() * kMomentumPrior * count / items;
-    Eigen::Vector3d products(0, 0, 0);
+    const Eigen::Vector4d centres = std::accumulate(signs.begin(), signs.end(), Eigen::Vector4d::Zero().eval()) / count;
+    Eigen::Matrix4d squares = Eigen::Matrix4d::Identity() * kMomentumPrior * count / items;
+    Eigen::Vector4d products = Eigen::Vector4d::Zero();
     for (size_t place = 0; place < unseen.size(); ++place) {
-      const Eigen::Vector3d sign = signs[place] - centres;
+      const Eigen::Vector4d sign = signs[place] - centres;
       squares += sign * sign.transpose();
       products += sign * misses[unseen[place]];
     }
-    Eigen::Vector3d::Map(settings_.slopes.data()) = squares.ldlt().solve(products);
-    Eigen::Vector3d::Map(settings_.centres.data()) = centres;
+    Eigen::Vector4d::Map(settings_.slopes.data()) = squares.ldlt().solve(products);
+    Eigen::Vector4d::Map(settings_.centres.data()) = centres;
   }
 
   void calibrate(Span<float> forecasts, Span<float> misses, Growth& growth) const {
@@ -246,6 +268,7 @@ class GrowthFit {
   uint64_t seed_;
   Growth::Settings settings_{};
 
+  Vec<uint8_t> folds_;   // by item: its stretch of the log. Each gets about as many courses
   Vec<Course> courses_;  // by the start of their items
   size_t items_ = 0;     // that have one
   Examples examples_{Growth::kInputs, 1};
@@ -253,12 +276,13 @@ class GrowthFit {
 
   Lists<float> surprises_;  // by item and power of two
   Omen usual_{};
-  Vec<OmenSums> node_sums_, feature_sums_;
+  Vec<OmenSums> node_sums_;
 };
 
 }  // namespace
 
-Growth learn_growth(const History& history, const Lists<Event>& actors, Span<double> ages, const Rehearsal* rehearsal, double unit, uint64_t seed) {
+Growth learn_growth(const History& history, const Lists<Event>& actors, Span<double> ages, const Rehearsal& rehearsal,
+                    bool trusts_edges, double unit, uint64_t seed) {
   Vec<ItemId> by_start;
   for (ItemId item = 0; item < actors.count(); ++item) {
     if (actors.length(item) > 0) by_start.push_back(item);
@@ -267,7 +291,7 @@ Growth learn_growth(const History& history, const Lists<Event>& actors, Span<dou
     return std::pair(actors[left][0].time, scramble(left)) < std::pair(actors[right][0].time, scramble(right));
   });
   GrowthFit fit(history, actors, by_start, ages, unit, seed);
-  return fit.has_enough() ? fit.fit(rehearsal) : Growth();
+  return fit.has_enough() ? fit.fit(rehearsal, trusts_edges) : Growth();
 }
 
 }  // namespace influence

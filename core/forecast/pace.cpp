@@ -23,11 +23,13 @@ float log_count(double count) { return static_cast<float>(std::log2(1 + count));
 
 Pace::Pace(const LiveItem& item, double unit) : item_(item), unit_(unit), age_(item.age() + unit) {
   counts_[0] = static_cast<float>(item.actors.size());
-  for (size_t stretch = 0; stretch < kRecent.size(); ++stretch) counts_[stretch + 1] = count_within(age_ * kRecent[stretch]);
+  for (size_t stretch = 0; stretch < kRecent.size(); ++stretch)
+    counts_[stretch + 1] = count_within(age_ * kRecent[stretch]);
 }
 
 float Pace::count_within(double lag) const {
-  return static_cast<float>(item_.actors.end() - std::ranges::lower_bound(item_.actors, item_.now - lag, {}, &Event::time));
+  return static_cast<float>(item_.actors.end() -
+                            std::ranges::lower_bound(item_.actors, item_.now - lag, {}, &Event::time));
 }
 
 // Each action sets off more at a rate that falls as a power of the time since, as in Crane and Sornette (2008). The
@@ -36,7 +38,8 @@ float Pace::guess(double horizon) const {
   double count = 0;
   for (size_t stretch = 0; stretch + 1 < counts_.size(); ++stretch) {
     if (counts_[stretch] == counts_[stretch + 1]) continue;
-    const auto back = std::min(static_cast<size_t>((counts_[stretch] + counts_[stretch + 1]) / 2), item_.actors.size() - 1);
+    const auto back =
+        std::min(static_cast<size_t>((counts_[stretch] + counts_[stretch + 1]) / 2), item_.actors.size() - 1);
     const double lag = (item_.now - item_.actors[item_.actors.size() - 1 - back].time) / age_ + 0.05;
     count += (counts_[stretch] - counts_[stretch + 1]) * (1 / std::sqrt(lag) - 1 / std::sqrt(lag + horizon / age_));
   }
@@ -63,13 +66,13 @@ GrowthInputs Pace::inputs(double horizon, const Omens& omens) const {
           omens.surprise,
           omens.late_surprise,
           omens.first_surprise,
-          omens.lateness,
-          omens.features};
+          omens.lateness};
 }
 
 void Momentum::prepare(const Model& model) { model.derived<OutWeights>(); }
 
-Momentum::Momentum(const Model& model, const LiveItem& item) : delays_(model.delays) {
+Momentum::Momentum(const Model& model, const LiveItem& item)
+    : delays_(model.delays), popularity_(Appeal(model.background.popularity_effects, item.features).value()) {
   const auto& out_weights = model.derived<OutWeights>();
   const LagBins& bins = model.background.settings[0].bins;
   const double appeal = Appeal(model, item.features).value();
@@ -91,12 +94,13 @@ Momentum::Momentum(const Model& model, const LiveItem& item) : delays_(model.del
   shown_appeal_ = static_cast<double>(item.actors.size()) / (1 + spent);
 }
 
-std::array<double, 3> Momentum::signs(double horizon, double forecast) const {
+Growth::Signs Momentum::signs(double horizon, double forecast) const {
   double due = 0;
   for (const auto& [weight, lag, arrived] : cohorts_) {
     if (weight > 0) due += weight * std::max(delays_.chance_within(lag + horizon) - arrived, 0.0);
   }
-  return {log_count(due), log_count(due * shown_appeal_), forecast};
+  return {log_count(due), log_count(due * shown_appeal_),
+          std::log2(std::clamp(popularity_, 0x1p-8, 0x1p8)), forecast};
 }
 
 }  // namespace influence

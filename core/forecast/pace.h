@@ -8,13 +8,13 @@ namespace influence {
 
 using GrowthInputs = std::array<float, Growth::kInputs>;
 
-// The means of the omens of an item's actors and features.
+// The means of the omens of an item's actors.
 struct Omens {
-  float surprise = 0, late_surprise = 0, first_surprise = 0, lateness = 0, features = 0;
+  float surprise = 0, late_surprise = 0, first_surprise = 0, lateness = 0;
 
   // `of_actor` takes a place among the actors. An even sample stands for very many.
-  template <class OfActor, class OfFeature>
-  static Omens of(const LiveItem& item, const OfActor& of_actor, const OfFeature& of_feature) {
+  template <class OfActor>
+  static Omens of(const LiveItem& item, const OfActor& of_actor) {
     constexpr size_t kMostActors = 256;
     const size_t count = std::min(item.actors.size(), kMostActors);
     Omens omens{.first_surprise = of_actor(0).surprise};
@@ -25,7 +25,6 @@ struct Omens {
       omens.late_surprise += omen.surprise * static_cast<float>(2 * step + 1) / (whole * whole);
       omens.lateness += omen.lateness / whole;
     }
-    for (const FeatureId feature : item.features) omens.features += of_feature(feature) / static_cast<float>(item.features.size());
     return omens;
   }
 };
@@ -51,7 +50,8 @@ class Pace {
   std::array<float, kRecent.size() + 2> counts_{};  // of all actors, of those in each stretch, and 0
 };
 
-// The influence that an item's actors have under way, from each one's weights and the time that it has had.
+// What the model of influence expects of an item: from its actors' weights, the time that each has had, and its
+// features.
 class Momentum {
  public:
   // Builds what all threads share.
@@ -59,8 +59,8 @@ class Momentum {
   Momentum(const Model& model, const LiveItem& item);
 
   // log2(1 + the followers whom it brings within the horizon), for an item of usual appeal and for one of the appeal
-  // shown so far; and then `forecast`.
-  std::array<double, 3> signs(double horizon, double forecast) const;
+  // shown so far; then log2 of the popularity that its features promise; then `forecast`.
+  Growth::Signs signs(double horizon, double forecast) const;
 
  private:
   // Actors whose lags are in one bin.
@@ -71,6 +71,7 @@ class Momentum {
   const Delays& delays_;
   std::array<Cohort, kLagBins> cohorts_{};
   double shown_appeal_ = 1;
+  double popularity_;
 };
 
 }  // namespace influence

@@ -138,19 +138,19 @@ class Descent {
 
 Perceptron fit_perceptron(const Examples& examples, Span<uint32_t> groups, const LossSlopes& slopes, double decay,
                           uint64_t seed) {
-  constexpr size_t kBatch = 16;
   constexpr size_t kPasses = 8;
-  constexpr size_t kLeastSteps = 256;
+  constexpr size_t kLeastExamples = 65536;
   constexpr float kRate = 0.02F;
   Random random(seed);
   Descent descent(examples, groups, random);
-  const size_t steps = std::max(kLeastSteps, kPasses * groups.size() / kBatch);
+  const size_t batch = std::max<size_t>(16, 64 / examples.group_size);
+  const size_t steps = std::max(kLeastExamples / examples.group_size, kPasses * groups.size()) / batch;
   for (size_t step = 0; step < steps; ++step) {
     checkpoint();
     vectorised([&] {
-      for (size_t drawn = 0; drawn < kBatch; ++drawn)
+      for (size_t drawn = 0; drawn < batch; ++drawn)
         descent.add_slopes(groups[random.below(static_cast<uint32_t>(groups.size()))], slopes);
-      descent.step(kRate * static_cast<float>(steps - step) / static_cast<float>(steps), kBatch,
+      descent.step(kRate * static_cast<float>(steps - step) / static_cast<float>(steps), static_cast<float>(batch),
                    static_cast<float>(decay));
     });
   }

@@ -59,8 +59,8 @@ void for_each_optional_array(SomeModel& model, const Visit& visit) {
   auto& growth = model.growth;
   visit("growth", growth.settings);
   visit("node_omens", growth.node_omens);
-  visit("feature_omens", growth.feature_omens);
-  for (size_t fold = 0; fold < Growth::kFolds; ++fold) visit("growth." + std::to_string(fold), growth.centres[fold].rows);
+  for (size_t fold = 0; fold < Growth::kFolds; ++fold)
+    visit("growth." + std::to_string(fold), growth.centres[fold].rows);
   visit("growth_scale", growth.scale.rows);
   visit("growth_misses", growth.misses);
   visit("node_actions", model.node_actions);
@@ -140,8 +140,9 @@ void check_model(const ModelData& model) {
   require(model.background.is_sound(nodes, features) && (!model.background.is_known() || model.delays.are_known()),
           "background rates");
   require(model.posterior.is_sound(nodes, model.graph.edge_count(), features), "uncertainties");
-  require(model.succession.is_sound(nodes) && model.growth.is_sound(nodes, features) &&
-              (!(model.succession.is_known() || model.growth.is_known()) || (model.background.is_known() && !model.base.empty())),
+  require(model.succession.is_sound(nodes) && model.growth.is_sound(nodes) &&
+              (!(model.succession.is_known() || model.growth.is_known()) ||
+               (model.background.is_known() && !model.base.empty())),
           "forecasters");
   check_numbers(model.feature_adoptions, features, INT64_MAX, "adoption counts");
   check_numbers(model.node_actions, nodes, UINT32_MAX, "action counts");

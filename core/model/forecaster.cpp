@@ -39,7 +39,7 @@ bool Succession::is_sound(size_t nodes) const {
          is_perceptron(ranker, kInputs);
 }
 
-bool Growth::is_sound(size_t nodes, size_t features) const {
+bool Growth::is_sound(size_t nodes) const {
   if (!is_known()) return true;
   const auto are_sound = [](const Settings& each) {
     return is_unit(each.unit) && is_unit(each.reach) && std::ranges::all_of(each.slopes, is_moderate) &&
@@ -51,8 +51,10 @@ bool Growth::is_sound(size_t nodes, size_t features) const {
   };
   return sound::all_sound(settings, 1, are_sound) &&
          sound::all_sound(node_omens, nodes,
-                          [](const Omen& omen) { return are_moderate({omen.surprise, omen.lateness}); }) &&
-         sound::all_sound(feature_omens, features, is_moderate) &&
+                          [](const Omen& omen) {
+                            return are_moderate({omen.surprise, omen.lateness});
+                          }) &&
+
          std::ranges::all_of(centres, [](const Perceptron& centre) { return is_perceptron(centre, kInputs); }) &&
          is_perceptron(scale, kInputs) && !misses.empty() && std::ranges::all_of(misses, are_misses) &&
          std::ranges::is_sorted(misses, {}, &Misses::forecast);

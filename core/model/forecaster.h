@@ -66,16 +66,17 @@ struct Omen {
 
 // How many more act. Its figures are log2(1 + their number).
 struct Growth {
-  static constexpr size_t kInputs = 18;
+  static constexpr size_t kInputs = 17;
   static constexpr size_t kFolds = 4;
   static constexpr size_t kQuantiles = 128;
+  using Signs = std::array<double, 4>;
 
   struct Settings {
     double unit;
     double reach;       // the longest time ahead that the log shows
     double is_cut_off;  // 1 if items still grow by then
-    // A linear correction by the influence that is under way.
-    std::array<double, 3> slopes, centres;
+    // A linear correction by what the model of influence expects.
+    Signs slopes, centres;
   };
   // The misses, each over its scale, of past forecasts of about one size.
   struct Misses {
@@ -85,13 +86,12 @@ struct Growth {
 
   Frozen<Settings> settings;  // one, or none if nothing was learned
   Frozen<Omen> node_omens;
-  Frozen<float> feature_omens;
   std::array<Perceptron, kFolds> centres;  // each was fitted without one stretch of the log
   Perceptron scale;                        // the mean size of a miss
   Frozen<Misses> misses;                   // by ascending forecast
 
   bool is_known() const { return !settings.empty(); }
-  bool is_sound(size_t nodes, size_t features) const;
+  bool is_sound(size_t nodes) const;
 };
 
 }  // namespace influence
