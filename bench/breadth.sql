@@ -57,6 +57,13 @@ BEGIN
     WITH passed AS (SELECT source, target, 1 + (hashtext(source::text) & 1048575) %% %s AS item FROM edges WHERE random() < %s)
     SELECT source AS node, item, 0 AS acted_at FROM passed UNION ALL SELECT target, item, 1 + floor(100 * random())::int FROM passed
   $sql$, items, CASE input.shape WHEN 'clique' THEN 0.1 ELSE 0.5 END);
+
+  -- The first 100 actions of items, as if they came after the log.
+  CREATE TABLE thousand_live AS
+  SELECT node, item, 1000 + acted_at AS acted_at
+  FROM (SELECT *, row_number() OVER (PARTITION BY item ORDER BY acted_at), dense_rank() OVER (ORDER BY item) FROM actions) a
+  WHERE row_number <= 100 AND dense_rank <= 1000;
+  CREATE TABLE live AS SELECT * FROM thousand_live WHERE item = (SELECT min(item) FROM thousand_live);
 END
 $$;
 
@@ -71,6 +78,10 @@ INSERT INTO calls (call, reads) VALUES
   ($$calt_predict('actions')$$, '{actions,item_features}'),
   ($$calt_backtest('actions')$$, '{actions,item_features}'),
   ($$influence_credit('actions')$$, '{actions,item_features}'),
+  ($$influence_forecast('live')$$, '{live,item_features}'),
+  ($$influence_forecast('thousand_live')$$, '{thousand_live,item_features}'),
+  ($$influence_next_adopters('live', 100)$$, '{live,item_features}'),
+  ($$influence_next_adopters('thousand_live', 100)$$, '{thousand_live,item_features}'),
   ($$calt_diagnose('actions')$$, '{actions,item_features}'),
   ($$influence_trials('actions')$$, '{actions}'),
   ($$calt_info()$$, '{}'),

@@ -33,8 +33,8 @@ LiveLog::LiveLog(const Call& call, const Model& model) : model_(model) {
       flattered += model.trained_items.find(item_ids_[item]) ? 1 : 0;
   }
   if (flattered > 0) {
-    notify("the model was trained on what came later for " + std::to_string(flattered) + " of these " +
-           std::to_string(items_.size()) + " items, which flatters it");
+    notify("the model was trained on " + std::to_string(flattered) + " of these " + std::to_string(items_.size()) +
+           " items, in a log that goes on after now, which may flatter it");
   }
 }
 
