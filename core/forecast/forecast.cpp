@@ -64,11 +64,15 @@ Vec<Vec<Adopter>> forecast_adopters(const Model& model, Span<LiveItem> items, co
     Prospects& prospects = pool[current_worker()];
     if (!query.horizon)
       return rank_adopters(model, at_latest_action(item), {}, recent, query.node_bound, query.k, prospects);
-    // Each of the expected places is another chance.
-    const double places = forecast_size(model, item, *query.horizon, 0.5, precision).mean;
-    Vec<Adopter> adopters = rank_adopters(model, item, {std::max(places, 1.0), *query.horizon}, recent,
-                                          query.node_bound, query.k, prospects);
-    for (Adopter& adopter : adopters) adopter.probability = -std::expm1(-places * adopter.probability);
+    // Most of those who act do so where many do. For a lognormal count, that many is the mean times this skew.
+    const Outcomes further = forecast_size(model, item, *query.horizon, 0.5, precision);
+    const double skew = std::max((1 + further.mean) / (1 + further.median), 1.0);
+    const Stretch stretch{std::max(further.mean * skew, 1.0), *query.horizon};
+    Vec<Adopter> adopters = rank_adopters(model, item, stretch, recent, query.node_bound, query.k, prospects);
+    // Each place is another chance, and their number is negative binomial with that lognormal's variance.
+    const double dispersion = std::max(skew * skew - 1, 1e-9);
+    for (Adopter& adopter : adopters)
+      adopter.probability = -std::expm1(-std::log1p(dispersion * further.mean * adopter.probability) / dispersion);
     return adopters;
   });
 }

@@ -12,7 +12,4 @@ namespace influence {
 // The model has a Growth, and Momentum::prepare has run.
 Outcomes forecast_growth(const Model& model, const LiveItem& item, double horizon, double confidence);
 
-// What a miss is divided by. The floor keeps a forecast that seems certain from making any miss look huge.
-inline float scale_of(const Growth& growth, Span<float> inputs) { return std::clamp(growth.scale(inputs), 0.2F, 8.0F); }
-
 }  // namespace influence

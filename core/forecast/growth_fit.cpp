@@ -1,31 +1,38 @@
 // Contract: see the header. Method: each case stops an item at a random age and counts who came in a random time after.
 //
 // 1. A perceptron learns that count from the pace alone. Its misses give each node an omen.
-// 2. Perceptrons learn it from the pace and the omens that other stretches of the log give. Each leaves one stretch out.
-// 3. On cases that the rehearsal did not see, a ridge regression finds what the model of influence adds.
+// 2. Perceptrons learn it from the pace and the omens that other stretches of the log give. Each leaves one stretch
+// out.
+// 3. On cases that the rehearsal did not see, a ridge regression finds what the model of influence adds. It takes
+//    only the part of each sign that the other inputs do not predict (Robinson, 1988).
 // 4. Each case is forecast by the perceptron that lacked its stretch, so the misses include drift. They give the
 // ranges,
-//    as in cross-conformal prediction (Vovk, 2015), scaled by their expected size.
+//    as in cross-conformal prediction (Vovk, 2015), among cases of like size and like expected miss.
 #include "core/forecast/growth_fit.h"
 
 #include <Eigen/Dense>
 
 #include "core/base/build_lists.h"
 #include "core/base/sort.h"
-#include "core/forecast/growth.h"
+#include "core/forecast/pace.h"
 #include "core/forecast/perceptron_fit.h"
 
 namespace influence {
 namespace {
 
 constexpr size_t kFewestItems = 32;
-constexpr size_t kMostCourses = 16384;
+constexpr size_t kMostCourses = 32768;
 constexpr size_t kCoursesPerItem = 32;
-constexpr size_t kCoursesPerStratum = 1024;
+constexpr size_t kCoursesPerStratum = 2048;
 // Priors, each in items' worth of evidence.
 constexpr double kGrowthPrior = 0.5;
 constexpr float kOmenPrior = 2;
-constexpr double kMomentumPrior = 8;
+constexpr double kMomentumPrior = 2;
+
+template <class T>
+std::span<T> part_of(std::span<T> all, size_t part, size_t parts) {
+  return all.first((part + 1) * all.size() / parts).subspan(part * all.size() / parts);
+}
 
 struct Course {
   ItemId item;
@@ -66,7 +73,7 @@ class GrowthFit {
     // Few items have a longer past than this, and hardly any action comes later than that.
     const double shown = history.end - start_of(by_start[by_start.size() / 4]);
     const double lasting = 2 * ages[ages.size() - 1 - ages.size() / 1000];
-    settings_ = {unit, std::max(std::min(shown, lasting), unit), shown < lasting ? 1.0 : 0.0, {}, {}};
+    settings_ = {unit, std::max(std::min(shown, lasting), unit), shown < lasting ? 1.0 : 0.0, {}};
     folds_.resize(actors.count());
     for (size_t place = 0; place < by_start.size(); ++place) {
       const double share = static_cast<double>(place) / static_cast<double>(by_start.size());
@@ -95,7 +102,7 @@ class GrowthFit {
       forecasts[course] = guesses_[course] + change;
       misses[course] = targets_[course] - change;
     });
-    weigh_momentum(rehearsal, trusts_edges, forecasts, misses);
+    weigh_momentum(rehearsal, trusts_edges, misses, growth);
     calibrate(forecasts, misses, growth);
 
     growth.settings = Vec<Growth::Settings>{settings_};
@@ -140,8 +147,8 @@ class GrowthFit {
     const size_t wanted = std::min(kMostCourses, kCoursesPerItem * by_start_.size());
     for (size_t tries = 0; tries < kTriesPerCourse * wanted && courses_.size() < wanted; ++tries) {
       checkpoint();
-      const ItemId item = by_start_[static_cast<size_t>(std::sqrt(random.uniform()) *
-                                                        static_cast<double>(by_start_.size()))];
+      const ItemId item =
+          by_start_[static_cast<size_t>(std::sqrt(random.uniform()) * static_cast<double>(by_start_.size()))];
       const double age = random.below(16) == 0 ? 0 : draw_time(1.0 / 16, 2, history_.end - start_of(by_start_[0]));
       const double horizon = std::clamp(draw_time(1.0 / 4, 32, 2 * settings_.reach), unit_, settings_.reach);
       if (start_of(item) + age + horizon <= history_.end) courses_.push_back({item, start_of(item) + age, horizon});
@@ -203,13 +210,11 @@ class GrowthFit {
 
   Omens omens_from_others(const Course& course) const {
     const LiveItem item = item_at(course);
-    return Omens::of(item, [&](size_t place) {
-      
-      return node_sums_[item.actors[place].node].mean_outside(folds_[course.item]);
-    });
+    return Omens::of(
+        item, [&](size_t place) { return node_sums_[item.actors[place].node].mean_outside(folds_[course.item]); });
   }
 
-  void weigh_momentum(const Rehearsal& rehearsal, bool trusts_edges, Span<float> forecasts, Span<float> misses) {
+  void weigh_momentum(const Rehearsal& rehearsal, bool trusts_edges, Span<float> misses, Growth& growth) {
     Vec<uint32_t> unseen;
     double items = 0;
     for (uint32_t course = 0; course < course_count(); ++course) {
@@ -219,24 +224,32 @@ class GrowthFit {
     }
     if (items < kFewestItems) return;
     Momentum::prepare(rehearsal.model);
-    Vec<Eigen::Vector4d> signs(unseen.size());
+    std::array<Vec<float>, Growth::kSigns> signs;  // by course
+    signs.fill(Vec<float>(courses_.size()));
     for_each_key(static_cast<uint32_t>(unseen.size()), [&](uint32_t place) {
       const Course& course = courses_[unseen[place]];
-      signs[place] = Eigen::Vector4d(
-          Momentum(rehearsal.model, item_at(course)).signs(course.horizon, forecasts[unseen[place]]).data());
-      if (!trusts_edges) signs[place].head<2>().setZero();
+      const Growth::Signs own = Momentum(rehearsal.model, item_at(course)).signs(course.horizon);
+      for (size_t sign = trusts_edges ? 0 : Momentum::kSignsFromEdges; sign < own.size(); ++sign)
+        signs[sign][unseen[place]] = static_cast<float>(own[sign]);
     });
-    const auto count = static_cast<double>(unseen.size());
-    const Eigen::Vector4d centres = std::accumulate(signs.begin(), signs.end(), Eigen::Vector4d::Zero().eval()) / count;
-    Eigen::Matrix4d squares = Eigen::Matrix4d::Identity() * kMomentumPrior * count / items;
+    parallel_for(Growth::kSigns, [&](size_t sign) {
+      if (std::ranges::any_of(signs[sign], std::identity()))
+        growth.usual_signs[sign] = fit_targets(examples_, unseen, signs[sign], kGrowthPrior / items, seed_);
+    });
+    Eigen::Matrix4d squares = Eigen::Matrix4d::Identity() * kMomentumPrior * static_cast<double>(unseen.size()) / items;
     Eigen::Vector4d products = Eigen::Vector4d::Zero();
-    for (size_t place = 0; place < unseen.size(); ++place) {
-      const Eigen::Vector4d sign = signs[place] - centres;
-      squares += sign * sign.transpose();
-      products += sign * misses[unseen[place]];
+    for (const uint32_t course : unseen) {
+      checkpoint();
+      Growth::Signs unusual{};
+      for (size_t sign = 0; sign < unusual.size(); ++sign) {
+        if (growth.usual_signs[sign].is_known())
+          unusual[sign] = signs[sign][course] - growth.usual_signs[sign](examples_[course]);
+      }
+      const Eigen::Vector4d column(unusual.data());
+      squares += column * column.transpose();
+      products += column * misses[course];
     }
     Eigen::Vector4d::Map(settings_.slopes.data()) = squares.ldlt().solve(products);
-    Eigen::Vector4d::Map(settings_.centres.data()) = centres;
   }
 
   void calibrate(Span<float> forecasts, Span<float> misses, Growth& growth) const {
@@ -249,14 +262,18 @@ class GrowthFit {
     Vec<Growth::Misses> strata(count);
     for (size_t stratum = 0; stratum < count; ++stratum) {
       checkpoint();
-      const size_t begin = stratum * order.size() / count;
-      const Span<uint32_t> members = Span<uint32_t>(order).subspan(begin, (stratum + 1) * order.size() / count - begin);
-      Vec<float> scaled;
-      for (const uint32_t course : members) scaled.push_back(misses[course] / scale_of(growth, examples_[course]));
-      std::ranges::sort(scaled);
+      const Span<uint32_t> members = part_of(Span<uint32_t>(order), stratum, count);
       strata[stratum].forecast = forecasts[members[members.size() / 2]];
-      for (size_t level = 0; level < Growth::kQuantiles; ++level)
-        strata[stratum].quantiles[level] = scaled[(2 * level + 1) * scaled.size() / (2 * Growth::kQuantiles)];
+      Vec<std::pair<float, float>> by_scale;
+      for (const uint32_t course : members) by_scale.emplace_back(growth.scale(examples_[course]), misses[course]);
+      std::ranges::stable_sort(by_scale, {}, &std::pair<float, float>::first);
+      for (size_t band = 0; band < Growth::kBands; ++band) {
+        const auto own = part_of(std::span(by_scale), band, Growth::kBands);
+        if (band + 1 < Growth::kBands) strata[stratum].band_ends[band] = own.back().first;
+        std::ranges::sort(own, {}, &std::pair<float, float>::second);
+        for (size_t level = 0; level < Growth::kQuantiles; ++level)
+          strata[stratum].bands[band][level] = own[(2 * level + 1) * own.size() / (2 * Growth::kQuantiles)].second;
+      }
     }
     growth.misses = std::move(strata);
   }

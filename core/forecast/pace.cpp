@@ -72,16 +72,17 @@ GrowthInputs Pace::inputs(double horizon, const Omens& omens) const {
 void Momentum::prepare(const Model& model) { model.derived<OutWeights>(); }
 
 Momentum::Momentum(const Model& model, const LiveItem& item)
-    : delays_(model.delays), popularity_(Appeal(model.background.popularity_effects, item.features).value()) {
+    : delays_(model.delays),
+      appeal_(Appeal(model, item.features).value()),
+      popularity_(Appeal(model.background.popularity_effects, item.features).value()) {
   const auto& out_weights = model.derived<OutWeights>();
   const LagBins& bins = model.background.settings[0].bins;
-  const double appeal = Appeal(model, item.features).value();
   for (const Event& actor : item.actors) {
     checkpoint();
     if (actor.node >= out_weights.size()) continue;
     Cohort& cohort = cohorts_[bins.of(item.now - actor.time)];
-    cohort.weight += appeal * out_weights[actor.node];
-    cohort.lag += appeal * out_weights[actor.node] * (item.now - actor.time + bins.tick / 2);
+    cohort.weight += appeal_ * out_weights[actor.node];
+    cohort.lag += appeal_ * out_weights[actor.node] * (item.now - actor.time + bins.tick / 2);
   }
   // What the silent followers would have brought by now.
   double spent = 0;
@@ -94,13 +95,14 @@ Momentum::Momentum(const Model& model, const LiveItem& item)
   shown_appeal_ = static_cast<double>(item.actors.size()) / (1 + spent);
 }
 
-Growth::Signs Momentum::signs(double horizon, double forecast) const {
+Growth::Signs Momentum::signs(double horizon) const {
   double due = 0;
   for (const auto& [weight, lag, arrived] : cohorts_) {
     if (weight > 0) due += weight * std::max(delays_.chance_within(lag + horizon) - arrived, 0.0);
   }
-  return {log_count(due), log_count(due * shown_appeal_),
-          std::log2(std::clamp(popularity_, 0x1p-8, 0x1p8)), forecast};
+  const auto log_factor = [](double factor) { return std::log2(std::clamp(factor, 0x1p-8, 0x1p8)); };
+  return {log_count(due), log_count(due * shown_appeal_), log_factor(appeal_) * due / (1 + due),
+          log_factor(popularity_)};
 }
 
 }  // namespace influence

@@ -54,13 +54,15 @@ class Pace {
 // features.
 class Momentum {
  public:
+  static constexpr size_t kSignsFromEdges = 3;  // the first
+
   // Builds what all threads share.
   static void prepare(const Model& model);
   Momentum(const Model& model, const LiveItem& item);
 
   // log2(1 + the followers whom it brings within the horizon), for an item of usual appeal and for one of the appeal
-  // shown so far; then log2 of the popularity that its features promise; then `forecast`.
-  Growth::Signs signs(double horizon, double forecast) const;
+  // shown so far; then log2 of the appeal and of the popularity that its features promise.
+  Growth::Signs signs(double horizon) const;
 
  private:
   // Actors whose lags are in one bin.
@@ -71,7 +73,7 @@ class Momentum {
   const Delays& delays_;
   std::array<Cohort, kLagBins> cohorts_{};
   double shown_appeal_ = 1;
-  double popularity_;
+  double appeal_, popularity_;
 };
 
 }  // namespace influence

@@ -16,7 +16,7 @@ constexpr size_t kMostTurns = 8192;
 constexpr size_t kFewestTurns = 64;
 constexpr size_t kMostTurnWork = size_t{1} << 27;  // of Prospects::work_of
 constexpr size_t kChoices = 24;                    // the true actor and its rivals
-constexpr double kLongestStretch = 256;
+constexpr double kLongestStretch = 1 << 14;        // times the wait for the next action
 // The weights' prior precision. Cases share items and actors, so they say less than their number suggests.
 constexpr double kRankerPrior = 30;
 
@@ -32,12 +32,14 @@ Vec<NextCase> sample_turns(const Model& model, const Lists<Event>& actors, const
     for (uint32_t place = 0; rehearsal.is_sampled[item] != 0 && place < actors.length(item); ++place) {
       checkpoint();
       const double time = actors[item][place].time;
-      if (time > actors[item][0].time && rehearsal.is_unseen(item, time)) cases.push_back({substream(seed, item, place), item, place});
+      if (time > actors[item][0].time && rehearsal.is_unseen(item, time))
+        cases.push_back({substream(seed, item, place), item, place});
     }
   }
   sort_cancellably(cases, [](const NextCase& left, const NextCase& right) { return left.lot < right.lot; });
   size_t count = 0;
-  for (size_t work = 0; count < std::min(cases.size(), kMostTurns) && (work < kMostTurnWork || count < 4 * kFewestTurns); ++count) {
+  for (size_t work = 0;
+       count < std::min(cases.size(), kMostTurns) && (work < kMostTurnWork || count < 4 * kFewestTurns); ++count) {
     checkpoint();
     work += Prospects::work_of(model, actors[cases[count].item].first(cases[count].place));
   }
@@ -49,15 +51,21 @@ Vec<NextCase> sample_turns(const Model& model, const Lists<Event>& actors, const
 class Rivals {
  public:
   Rivals(const Model& model, const Prospects& prospects, const RecentActions& recent, double now)
-      : model_(model), prospects_(prospects), regulars_(model.derived<Regulars>()), recent_(recent), moments_(recent.before(now)) {
+      : model_(model),
+        prospects_(prospects),
+        regulars_(model.derived<Regulars>()),
+        recent_(recent),
+        moments_(recent.before(now)) {
     lead_until_.reserve(prospects.tied().size());
     for (const Ties& ties : prospects.tied()) lead_until_.push_back(all_leads_ += prospects.lead(ties));
   }
 
   NodeId draw(Random& random) const {
     const double lot = random.uniform() * (all_leads_ + (moments_.empty() ? 1 : 2));
-    if (lot < all_leads_) return prospects_.tied()[std::ranges::upper_bound(lead_until_, lot) - lead_until_.begin()].node;
-    if (lot > all_leads_ + 1 && !moments_.empty()) return moments_[random.below(static_cast<uint32_t>(moments_.size()))].node;
+    if (lot < all_leads_)
+      return prospects_.tied()[std::ranges::upper_bound(lead_until_, lot) - lead_until_.begin()].node;
+    if (lot > all_leads_ + 1 && !moments_.empty())
+      return moments_[random.below(static_cast<uint32_t>(moments_.size()))].node;
     return regulars_.nodes[regulars_.place_at(random.uniform() * regulars_.weight_before.back())];
   }
 
@@ -80,13 +88,17 @@ class Rivals {
 class TurnExamples {
  public:
   TurnExamples(const Model& model, const History& history, const Lists<Event>& actors, Span<NextCase> cases)
-      : model_(model), history_(history), actors_(actors), recent_(actors.values, model.succession.settings[0]),
+      : model_(model),
+        history_(history),
+        actors_(actors),
+        recent_(actors.values, model.succession.settings[0]),
         examples_{Succession::kInputs, kChoices, Vec<float>(cases.size() * kChoices * Succession::kInputs)},
         corrections_(cases.size() * kChoices) {
     PerWorker<Prospects> prospects;
     Vec<char> is_known(cases.size());
     parallel_ranges(cases.size(), 16, [&](size_t begin, size_t end) {
-      for (size_t number = begin; number < end; ++number) is_known[number] = describe(cases[number], number, prospects.local()) ? 1 : 0;
+      for (size_t number = begin; number < end; ++number)
+        is_known[number] = describe(cases[number], number, prospects.local()) ? 1 : 0;
     });
     for (uint32_t number = 0; number < cases.size(); ++number) {
       if (is_known[number] != 0) usable_.push_back(number);
@@ -116,14 +128,16 @@ class TurnExamples {
     LiveItem item{known, history_.catalog.features[asked.item], known.back().time};
     NodeId truth = all[asked.place].node;
     Stretch stretch;
-    // A quarter of the cases ask who comes within a time, after some silence.
-    if (random.below(4) == 0) {
-      const double most = std::min(kLongestStretch, static_cast<double>(all.size() - asked.place));
-      const auto places = static_cast<uint32_t>(std::pow(most + 1, random.uniform()));
-      const Span<Event> coming = all.subspan(asked.place, std::min(places, static_cast<uint32_t>(most)));
-      const double silent = std::lerp(item.now, coming.front().time, random.uniform());
-      item.now = silent < coming.front().time ? silent : item.now;
-      stretch = {static_cast<double>(coming.size()), coming.back().time - item.now};
+    // A third of the cases ask who comes within a time, after some silence.
+    if (random.below(3) == 0) {
+      const double silent = std::lerp(item.now, all[asked.place].time, random.uniform());
+      item.now = silent < all[asked.place].time ? silent : item.now;
+      const double wait = all[asked.place].time - item.now;
+      const double horizon =
+          wait * std::pow(std::clamp((history_.end - item.now) / wait, 1.0, kLongestStretch), random.uniform());
+      const Span<Event> coming =
+          actors_until(all, std::max(item.now + horizon, all[asked.place].time)).subspan(known.size());
+      stretch = {static_cast<double>(coming.size()), horizon};
       truth = coming[random.below(static_cast<uint32_t>(coming.size()))].node;
     }
     // In a quarter the caller passes no other item.
@@ -138,7 +152,8 @@ class TurnExamples {
       if (weight == 0) return false;
       // An actor is no rival, and gets no weight.
       corrections_[number * kChoices + choice] = ties.has_acted ? -1e9F : static_cast<float>(-std::log(weight));
-      std::ranges::copy(prospects.describe(ties.has_acted ? prospects.ties_of(truth) : ties), examples_[number * kChoices + choice].begin());
+      std::ranges::copy(prospects.describe(ties.has_acted ? prospects.ties_of(truth) : ties),
+                        examples_[number * kChoices + choice].begin());
     }
     return true;
   }
@@ -155,7 +170,8 @@ class TurnExamples {
 // The rehearsal's model, with the habits of the same time.
 Model with_habits(const Rehearsal& rehearsal, const Lists<Event>& actors, double unit) {
   const Lists<Event> seen = build_lists<Event>(actors.count(), [&](ItemId item, Vec<Event>& kept) {
-    if (rehearsal.is_set_aside[item] == 0) std::ranges::copy(actors_until(actors[item], rehearsal.cut), std::back_inserter(kept));
+    if (rehearsal.is_set_aside[item] == 0)
+      std::ranges::copy(actors_until(actors[item], rehearsal.cut), std::back_inserter(kept));
   });
   ModelData data = rehearsal.model;
   data.succession = learn_habits(seen, data.nodes.size(), rehearsal.cut, unit);
@@ -164,7 +180,8 @@ Model with_habits(const Rehearsal& rehearsal, const Lists<Event>& actors, double
 
 }  // namespace
 
-Succession learn_succession(const History& history, const Lists<Event>& actors, const Rehearsal& rehearsal, double unit, uint64_t seed) {
+Succession learn_succession(const History& history, const Lists<Event>& actors, const Rehearsal& rehearsal, double unit,
+                            uint64_t seed) {
   Perceptron ranker;
   double newcomer_share = 0;
   {

@@ -61,6 +61,8 @@ void for_each_optional_array(SomeModel& model, const Visit& visit) {
   visit("node_omens", growth.node_omens);
   for (size_t fold = 0; fold < Growth::kFolds; ++fold)
     visit("growth." + std::to_string(fold), growth.centres[fold].rows);
+  for (size_t sign = 0; sign < Growth::kSigns; ++sign)
+    visit("growth_sign." + std::to_string(sign), growth.usual_signs[sign].rows);
   visit("growth_scale", growth.scale.rows);
   visit("growth_misses", growth.misses);
   visit("node_actions", model.node_actions);

@@ -42,12 +42,12 @@ bool Succession::is_sound(size_t nodes) const {
 bool Growth::is_sound(size_t nodes) const {
   if (!is_known()) return true;
   const auto are_sound = [](const Settings& each) {
-    return is_unit(each.unit) && is_unit(each.reach) && std::ranges::all_of(each.slopes, is_moderate) &&
-           std::ranges::all_of(each.centres, is_moderate);
+    return is_unit(each.unit) && is_unit(each.reach) && std::ranges::all_of(each.slopes, is_moderate);
   };
   const auto are_misses = [](const Misses& each) {
-    return is_moderate(each.forecast) && std::ranges::all_of(each.quantiles, is_moderate) &&
-           std::ranges::is_sorted(each.quantiles);
+    return is_moderate(each.forecast) && std::ranges::all_of(each.bands, [](const Misses::Quantiles& quantiles) {
+             return std::ranges::all_of(quantiles, is_moderate) && std::ranges::is_sorted(quantiles);
+           });
   };
   return sound::all_sound(settings, 1, are_sound) &&
          sound::all_sound(node_omens, nodes,
@@ -56,7 +56,10 @@ bool Growth::is_sound(size_t nodes) const {
                           }) &&
 
          std::ranges::all_of(centres, [](const Perceptron& centre) { return is_perceptron(centre, kInputs); }) &&
-         is_perceptron(scale, kInputs) && !misses.empty() && std::ranges::all_of(misses, are_misses) &&
+         is_perceptron(scale, kInputs) &&
+         std::ranges::all_of(
+             usual_signs, [](const Perceptron& usual) { return !usual.is_known() || is_perceptron(usual, kInputs); }) &&
+         !misses.empty() && std::ranges::all_of(misses, are_misses) &&
          std::ranges::is_sorted(misses, {}, &Misses::forecast);
 }
 

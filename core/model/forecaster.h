@@ -69,26 +69,34 @@ struct Growth {
   static constexpr size_t kInputs = 17;
   static constexpr size_t kFolds = 4;
   static constexpr size_t kQuantiles = 128;
-  using Signs = std::array<double, 4>;
+  static constexpr size_t kBands = 4;
+  static constexpr size_t kSigns = 4;
+  using Signs = std::array<double, kSigns>;  // of what the model of influence expects
 
   struct Settings {
     double unit;
     double reach;       // the longest time ahead that the log shows
     double is_cut_off;  // 1 if items still grow by then
-    // A linear correction by what the model of influence expects.
-    Signs slopes, centres;
+    Signs slopes;       // of the correction by each unusual sign
   };
-  // The misses, each over its scale, of past forecasts of about one size.
+  // The misses of past forecasts of about one size, in bands by how large a miss was expected.
   struct Misses {
+    using Quantiles = std::array<float, kQuantiles>;
     float forecast;
-    std::array<float, kQuantiles> quantiles;
+    std::array<float, kBands - 1> band_ends;
+    std::array<Quantiles, kBands> bands;
+
+    const Quantiles& for_scale(float scale) const {
+      return bands[std::ranges::count_if(band_ends, [&](float end) { return end < scale; })];
+    }
   };
 
   Frozen<Settings> settings;  // one, or none if nothing was learned
   Frozen<Omen> node_omens;
-  std::array<Perceptron, kFolds> centres;  // each was fitted without one stretch of the log
-  Perceptron scale;                        // the mean size of a miss
-  Frozen<Misses> misses;                   // by ascending forecast
+  std::array<Perceptron, kFolds> centres;      // each was fitted without one stretch of the log
+  Perceptron scale;                            // the mean size of a miss
+  std::array<Perceptron, kSigns> usual_signs;  // all missing if the slopes are 0
+  Frozen<Misses> misses;                       // by ascending forecast
 
   bool is_known() const { return !settings.empty(); }
   bool is_sound(size_t nodes) const;

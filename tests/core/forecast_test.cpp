@@ -113,8 +113,7 @@ TEST_P(LiveItems, ProbabilitiesAreCalibrated) {
       }
     }
     for (size_t band = 0; band < acted.size(); ++band) {
-      const double slack = band == 0 && horizon > kDay ? 0.55 : 1 / 3.0;
-      EXPECT_NEAR(acted[band], expected[band], slack * expected[band] + 3 * std::sqrt(expected[band]))
+      EXPECT_NEAR(acted[band], expected[band], expected[band] / 3 + 3 * std::sqrt(expected[band]))
           << "band " << band << " within " << horizon.value_or(0) / kHour << " hours";
     }
   }
