@@ -55,7 +55,7 @@ Continuation::Continuation(const Model& model, const LiveItem& item, double hori
   sort_cancellably(actors_, [](const AgedActor& left, const AgedActor& right) { return left.node < right.node; });
 }
 
-Vec<Adopter> Continuation::adopters(const Precision& precision) const {
+Vec<Adopter> Continuation::adopters(const Precision& precision, std::atomic<bool>* capped) const {
   PendingEdges edges(scenario_, actors_, false);
   const std::optional<Doubt> no_doubt;
   OutcomeSampler sampler(edges, no_doubt);
@@ -72,6 +72,7 @@ Vec<Adopter> Continuation::adopters(const Precision& precision) const {
       ++adopters[place].probability;
     }
   }
+  if (capped != nullptr && runs < runs_for(precision.tolerance)) *capped = true;
   for (Adopter& adopter : adopters) adopter.probability /= static_cast<double>(runs);
   return adopters;
 }

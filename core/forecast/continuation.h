@@ -17,7 +17,8 @@ class Continuation {
     return continue_cascade(scenario_, actors_, confidence, precision);
   }
   // Each node's chance of acting within the horizon, from sampled cascades. Those in none are left out.
-  Vec<Adopter> adopters(const Precision& precision) const;
+  // Sets `capped` if the budget allowed fewer than the tolerance asks.
+  Vec<Adopter> adopters(const Precision& precision, std::atomic<bool>* capped = nullptr) const;
   // Each node's chance of being the first to act, given that one does.
   Vec<Adopter> first_adopters() const;
 

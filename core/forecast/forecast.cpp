@@ -48,12 +48,15 @@ Vec<Vec<Adopter>> forecast_adopters(const Model& model, Span<LiveItem> items, co
                                     const Precision& precision) {
   if (!model.succession.is_known()) {
     prepare_outcomes(model);
-    return ask_of_each<Vec<Adopter>>(items, [&](const LiveItem& item) {
-      Vec<Adopter> adopters = query.horizon ? Continuation(model, item, *query.horizon).adopters(precision)
+    std::atomic<bool> capped = false;
+    auto answers = ask_of_each<Vec<Adopter>>(items, [&](const LiveItem& item) {
+      Vec<Adopter> adopters = query.horizon ? Continuation(model, item, *query.horizon).adopters(precision, &capped)
                                             : Continuation(model, at_latest_action(item), kNever).first_adopters();
       keep_likeliest(adopters, query.k);
       return adopters;
     });
+    if (capped) notify("sampling stopped at its cap on work, so some probabilities are rougher than the tolerance asks");
+    return answers;
   }
   Prospects::prepare(model);
   if (query.horizon) prepare_sizes(model);
