@@ -108,6 +108,8 @@ INSERT INTO calls (call, reads) VALUES
   ($$influence_seeds(50, '{0,1}', 'quiet')$$, '{}'),
   ($$influence_seeds(50, '{0,1}', 'wide')$$, '{}'),
   ($$influence_seeds(50, '{0,1}')$$, '{}'),
+  ($$influence_block(few, 10, '{0,1}', model => 'quiet')$$, '{}'),
+  ($$influence_block(few, 10, '{0,1}')$$, '{}'),
   ($$influence_plan(10, 3, 'wide')$$, '{}'),
   ($$influence_next_seeds(few, few, model => 'wide')$$, '{}'),
   ($$influence_adaptivity(5, model => 'wide')$$, '{}'),

@@ -20,6 +20,7 @@ using LaneValues = std::array<double, Lanes>;
 struct Launch {
   Message message;
   Span<NodeId> seeds;
+  Span<NodeId> blocked{};  // removed in this launch alone; none is a seed
 };
 
 // Which lanes have each feature and each seed. Lanes past the last launch repeat it.
@@ -35,10 +36,8 @@ class LaneSetup {
   const Scenario& scenario() const { return scenario_; }
   Span<Seed> seeds() const { return seeds_; }
   double appeal(size_t lane) const { return appeals_[lane]; }
-  LaneMask lanes_seeding(NodeId node) const {
-    const auto found = std::ranges::lower_bound(seeds_, node, {}, &Seed::node);
-    return found != seeds_.end() && found->node == node ? found->lanes : 0;
-  }
+  LaneMask lanes_seeding(NodeId node) const { return lanes_listing(seeds_, node); }
+  LaneMask lanes_blocking(NodeId node) const { return lanes_listing(blocked_, node); }
 
   template <size_t Lanes>
   LaneValues<Lanes> matches(NodeId node) const {
@@ -68,10 +67,16 @@ class LaneSetup {
   }
 
  private:
+  static Vec<Seed> list_by_node(Span<Launch> launches, Span<NodeId> Launch::*list);
+  static LaneMask lanes_listing(Span<Seed> list, NodeId node) {
+    const auto found = std::ranges::lower_bound(list, node, {}, &Seed::node);
+    return found != list.end() && found->node == node ? found->lanes : 0;
+  }
+
   const Scenario& scenario_;
   Vec<LaneMask> lanes_with_;  // by feature
   bool has_features_ = false;
-  Vec<Seed> seeds_;  // ascending
+  Vec<Seed> seeds_, blocked_;  // ascending
   LaneValues<kMostLanes> appeals_{}, dilutions_{};
 };
 
@@ -129,7 +134,7 @@ class LaneWeights {
     __builtin_prefetch(first + 64);
   }
 
-  // 0 in the lanes where the target is a seed.
+  // 0 in the lanes where the target is a seed or blocked.
   static LaneValues<Lanes> weights(const Node& target, EdgeId edge) {
     if (Lanes > 1 && target.uniform != nullptr) return *target.uniform;
     LaneValues<Lanes> by_lane;
@@ -147,10 +152,10 @@ class LaneWeights {
   void describe(Node& node) {
     node.seeded = setup_.lanes_seeding(node.id) & kAllLanes;
     const LaneValues<Lanes> matches = weights_.responds(node.id) ? setup_.matches<Lanes>(node.id) : LaneValues<Lanes>{};
-    // A seed's lanes have the appeal 0. Each level takes all its lanes at once.
+    // Where it is a seed or blocked, the appeal is 0. Each level takes all its lanes at once.
+    const unsigned closed = node.seeded | setup_.lanes_blocking(node.id);
     LaneValues<Lanes> appeals;
-    for (size_t lane = 0; lane < Lanes; ++lane)
-      appeals[lane] = (node.seeded >> lane & 1) != 0 ? 0 : setup_.appeal(lane);
+    for (size_t lane = 0; lane < Lanes; ++lane) appeals[lane] = (closed >> lane & 1) != 0 ? 0 : setup_.appeal(lane);
     std::array<std::pair<double, double>, Lanes> distinct;
     uint8_t count = 0;
     for (unsigned left = kAllLanes; left != 0; ++count) {

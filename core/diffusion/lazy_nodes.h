@@ -91,6 +91,14 @@ class LazyNodes {
 
   Arena& arena() { return workers_.local().arena; }
 
+  // Every node so far, in no fixed order. Not for use inside a task.
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    workers_.for_each([&](Worker& worker) {
+      for (const NodeId id : worker.made) checkpoint(), visit(*static_cast<const Node*>(slots_[id]));
+    });
+  }
+
   // Every node so far, by ascending id. Not for use inside a task.
   Span<Node*> all() {
     const size_t known = ordered_.size();

@@ -8,17 +8,20 @@ namespace {
 struct GeneralTables {
   explicit GeneralTables(const Model& /*model*/) {}
 
-  std::map<double, Proposals> by_appeal;
+  std::map<std::pair<double, Diffusion>, Proposals> by_appeal;
 };
 
 }  // namespace
 
-const Proposals& Proposals::general(const Model& model, double appeal) {
+const Proposals& Proposals::general(const Model& model, double appeal, Diffusion diffusion) {
   // Powers of two keep the tables few.
   const double level = std::exp2(std::ceil(std::log2(std::max(appeal, 1.0))));
-  std::map<double, Proposals>& tables = model.scratch<GeneralTables>().by_appeal;
-  if (const auto known = tables.find(level); known != tables.end()) return known->second;
-  return tables.try_emplace(level, WeightedGraph({model}, MessageRange(model, level))).first->second;
+  auto& tables = model.scratch<GeneralTables>().by_appeal;
+  if (const auto known = tables.find({level, diffusion}); known != tables.end()) return known->second;
+  return tables
+      .try_emplace({level, diffusion},
+                   WeightedGraph({.model = model, .diffusion = diffusion}, MessageRange(model, level)))
+      .first->second;
 }
 
 Proposals::Proposals(const WeightedGraph& weighted, Span<double> values)

@@ -25,7 +25,8 @@ class Proposals {
 
   // A table that the model keeps. It serves every scenario without drawn weights, up to this appeal, and values up
   // to 1. Inside a task it must exist already.
-  static const Proposals& general(const Model& model, double appeal);
+  static const Proposals& general(const Model& model, double appeal) { return general(model, appeal, model.diffusion); }
+  static const Proposals& general(const Model& model, double appeal, Diffusion diffusion);
 
   struct Row {
     uint32_t begin, end;  // positions of its out-edges

@@ -94,7 +94,7 @@ void tune_passes(Span<Draw> draws, Tuning& tuning) {
 }  // namespace
 
 Guide Guide::general(const Scenario& scenario, double appeal) {
-  return {{std::shared_ptr<void>(), &Proposals::general(scenario.model, appeal)},
+  return {{std::shared_ptr<void>(), &Proposals::general(scenario.model, appeal, scenario.diffusion)},
           scenario.values.empty() ? 1 : std::ranges::max(scenario.values)};
 }
 

@@ -62,7 +62,7 @@ class Race {
     if (!is_affordable(builds * ReverseEstimator::price(scenario_.model.graph))) return;
     estimators_.push_back({builds * ReverseEstimator::price(scenario_.model.graph), [this](double work) {
                              Measurement all;
-                             for (const auto& [message, seeds] : launches_) {
+                             for (const auto& [message, seeds, blocked] : launches_) {
                                if (!reverse_ || launches_.size() > 1) {
                                  reverse_.reset();
                                  sets_.reset();
@@ -83,6 +83,8 @@ class Race {
     reverse_.emplace(sampler, launches_.back().seeds, launches_[0].seeds.size(), comparison_ == Comparison::kChain);
     estimators_.push_back({0, [this](double work) { return reverse_->measure(work, random_()); }});
   }
+
+  void enter(Span<Estimator> others) { estimators_.insert(estimators_.end(), others.begin(), others.end()); }
 
   Vec<Estimate> run() {
     report_progress("measuring the spread");
@@ -177,6 +179,23 @@ Vec<Estimate> estimate_feature_ranking(const Scenario& scenario, Span<NodeId> se
   race.enter_general_forward();
   race.enter_fitted_forward();
   return race.run();
+}
+
+Vec<Estimate> estimate_blocker_ranking(const Scenario& scenario, Span<NodeId> seeds, Span<NodeId> picks,
+                                       const Precision& precision, Span<Estimator> rivals) {
+  // From the most blocked on, so that the smallest spread has the smallest error.
+  Vec<Launch> launches;
+  for (size_t count = picks.size() + 1; count-- > 0;) launches.push_back({scenario.message, seeds, picks.first(count)});
+  Race race(scenario, std::move(launches), Comparison::kChain, precision);
+  race.enter(rivals);
+  race.enter_general_forward();
+  race.enter_fitted_forward();
+  Vec<Estimate> estimates = race.run();
+  // Forward samples can make a saving near 0 negative.
+  for (double least = scenario.value(seeds); Estimate & estimate : estimates)
+    least = estimate.spread = std::max(estimate.spread, least);
+  std::ranges::reverse(estimates);
+  return estimates;
 }
 
 Vec<Estimate> estimate_seed_ranking(SetSampler& sampler, Span<NodeId> given, Span<NodeId> picks,

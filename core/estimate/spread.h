@@ -3,6 +3,7 @@
 
 #include "core/base/budget.h"
 #include "core/diffusion/set_sampler.h"
+#include "core/estimate/driver.h"
 
 namespace influence {
 
@@ -39,5 +40,10 @@ Vec<Estimate> estimate_feature_ranking(const Scenario& scenario, Span<NodeId> se
 // of what the picks add.
 Vec<Estimate> estimate_seed_ranking(SetSampler& sampler, Span<NodeId> given, Span<NodeId> picks,
                                     const Precision& precision, bool counts_given = true);
+
+// The spread with the first 0, 1, 2, ... of `picks` removed; it never rises. The tolerance is relative to the first.
+// `rivals` race too. Their figures are of the value beyond the seeds, from all of the picks removed to none.
+Vec<Estimate> estimate_blocker_ranking(const Scenario& scenario, Span<NodeId> seeds, Span<NodeId> picks,
+                                       const Precision& precision, Span<Estimator> rivals = {});
 
 }  // namespace influence

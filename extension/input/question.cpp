@@ -4,9 +4,9 @@
 
 namespace influence::pg {
 
-Question::Question(const Call& call, Asks asks) : model_(open_model(call)), scenario_{*model_} {
+Question::Question(const Call& call, Asks asks, const char* seeds) : model_(open_model(call)), scenario_{*model_} {
   const IdResolver nodes = IdResolver::nodes(call, *model_);
-  if (asks == Asks::kAboutSeeds || !call.is_null("seeds")) seeds_ = nodes.required_set("seeds");
+  if (asks == Asks::kAboutSeeds || !call.is_null(seeds)) seeds_ = nodes.required_set(seeds);
   if (!call.is_null("removed")) removed_ = nodes.required_set("removed");
   scenario_.removed = removed_.known;
   std::erase_if(seeds_.known, [&](NodeId seed) { return scenario_.is_removed(seed); });

@@ -22,7 +22,7 @@ class Question {
  public:
   enum class Asks : uint8_t { kAboutSeeds, kForSeeds };
 
-  Question(const Call& call, Asks asks);
+  Question(const Call& call, Asks asks, const char* seeds = "seeds");
   Question(const Question&) = delete;
   Question& operator=(const Question&) = delete;
 

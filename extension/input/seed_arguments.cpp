@@ -4,21 +4,29 @@
 
 namespace influence::pg {
 
-SeedArguments::SeedArguments(const Call& call, const Question& question, Span<NodeId> unavailable, const char* count) {
-  const Model& model = question.model();
+Allowance::Allowance(const Call& call, const Model& model, const char* count_name) {
   const bool has_budget = !call.is_null("budget");
   if (has_budget == call.is_null("node_costs")) {
     throw Error(Fault::kInvalidArgument, "node_costs and budget go together", "Pass both, or neither.");
   }
+  count = has_budget && call.is_null(count_name) ? model.nodes.size() : call.count(count_name);
+  if (!has_budget) return;
+  budget = call.real("budget", Bounds::above(0));
+  costs = read_node_numbers(call, model, "node_costs", "cost", std::numeric_limits<double>::infinity()).by_node;
+}
+
+SeedArguments::SeedArguments(const Call& call, const Question& question, Span<NodeId> unavailable, const char* count) {
+  const Model& model = question.model();
+  Allowance allowance(call, model, count);
   SeedLimits& limits = request_.limits;
-  limits.count = has_budget && call.is_null(count) ? model.nodes.size() : call.count(count);
+  limits.count = allowance.count;
   request_.epsilon = read_epsilon(call);
   request_.random_seed = call.random_seed();
   candidates_ = IdResolver::nodes(call, model).candidates(question.unavailable(unavailable));
   request_.given = question.seeds();
-  if (has_budget) {
-    limits.budget = call.real("budget", Bounds::above(0));
-    costs_ = read_node_numbers(call, model, "node_costs", "cost", std::numeric_limits<double>::infinity()).by_node;
+  if (!allowance.costs.empty()) {
+    limits.budget = allowance.budget;
+    costs_ = std::move(allowance.costs);
     std::erase_if(candidates_, [&](NodeId node) { return costs_[node] > limits.budget; });
   }
   limits.candidates = candidates_;

@@ -8,6 +8,15 @@ namespace influence::pg {
 
 inline double read_epsilon(const Call& call) { return call.real("epsilon", Bounds::between(0, 1)); }
 
+// How much may be picked: the count, `node_costs` and `budget`.
+struct Allowance {
+  Allowance(const Call& call, const Model& model, const char* count_name = "k");
+
+  size_t count = 0;
+  Vec<double> costs;  // by node, infinite without a row; empty without a budget
+  double budget = 0;
+};
+
 // Reads the count, `candidates`, `exclude`, `node_costs`, `budget`, `epsilon` and `random_seed`.
 class SeedArguments {
  public:

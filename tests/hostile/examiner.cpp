@@ -91,6 +91,21 @@ void Examiner::ask_for_gains() {
   EXPECT_EQ(unseen, 0) << sql_ << " gave 0, with no error, to features that have a gain";
 }
 
+void Examiner::ask_for_a_blocker() {
+  if (case_.cuts.empty()) return;
+  const pqxx::result rows = call("influence_block", "0, 1, " + std::to_string(case_.best[0]));
+  ASSERT_EQ(rows.size(), 1) << sql_;
+  const auto cut = case_.cuts.find(rows[0]["node"].as<int>());
+  ASSERT_NE(cut, case_.cuts.end()) << sql_ << " picked " << rows[0]["node"];
+  const Truth open = case_.spread({case_.best[0]});
+  const Truth saved = cut->second;
+  record(rows[0], "spread", "sampling_error", open - saved);
+  double most = 0;
+  for (const auto& [node, saving] : case_.cuts) most = std::max(most, saving.mean - 2 * saving.error);
+  EXPECT_LE(most - saved.mean - 2 * saved.error, 0.05 * (open.mean - most)) << sql_ << " picked " << cut->first;
+  tally_->shares.push_back(std::min(saved.mean / most, 1.0));
+}
+
 void Examiner::judge_picks(const pqxx::result& rows, const char* column, int first_row) {
   Message picks;
   for (auto row = rows.begin() + first_row; row != rows.end(); ++row) picks.insert(row[column].as<int>());
@@ -117,6 +132,7 @@ void Examiner::ask_everything(unsigned random_seed) {
     record(row, "spread", "sampling_error", row["item"].as<int>() == 0 ? case_.spread({}) : truth);
   }
   ask_for_gains();
+  ask_for_a_blocker();
   judge_picks(call("imfs_select", "0, " + k), "feature", 0);
   judge_picks(call("influence_plan", "1, " + k + ", candidates => 0"), "id", 1);
   record(call("influence_seeds", "1, " + launch).at(0), "spread", "sampling_error", truth);

@@ -25,6 +25,7 @@ class Examiner : pqxx::errorhandler {
   pqxx::result call(const std::string& function, const std::string& arguments);
   void record(const pqxx::row& row, const char* estimate, const char* half_width, const Truth& truth);
   void ask_for_gains();
+  void ask_for_a_blocker();
   void judge_picks(const pqxx::result& rows, const char* column, int first_row);
 
   Session& db_;

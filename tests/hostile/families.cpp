@@ -83,6 +83,7 @@ class Builder {
     const Part part = embed(inner);
     const double entering = dice.between(0.3, 1);
     join(from, part, entering);
+    entries_[part.entry + size - 1] = part.entry;
     // All members but the first are alike.
     return {part.entry + size - 1, from.chance * Truth{entering / (size - 1)} * (part.value - Truth{1})};
   }
@@ -120,6 +121,10 @@ class Builder {
     for (int count = 0; count < size; ++count) total += value(add_node());
     const double boost = std::min(gain / total / from.chance.mean, 0.9);
     for (int node = first; node < first + size; ++node) interest(from.node, node, weight, boost);
+    for (int node = first; node < first + size; ++node) {
+      credit(from.node, node, from.chance * Truth{weight * value(node)});
+      credit(from.node, node, from.chance * Truth{boost * value(node)}, static_cast<int>(gains_.size()));
+    }
     base_ = base_ + from.chance * Truth{weight * total};
     gains_.push_back(from.chance * Truth{boost * total});
   }
@@ -145,13 +150,14 @@ class Builder {
     std::iota(best.begin(), best.end(), 0);
     std::ranges::stable_sort(best, std::greater(), [&](int feature) { return gains_[feature].mean; });
     best.resize(1 + dice.below(2));
+    std::map<int, Truth> cuts = cuts_with((best[0] + count - shift) % count);
     const auto gain = [gains = gains_](const Message& message) {
       Truth total;
       for (const int feature : message) total = total + gains[feature];
       return total;
     };
     const auto spread = [gain, base = base_](const Message& message) { return base + gain(message); };
-    return {std::move(network_), unit_ > 0, count, best, spread, gain};
+    return {std::move(network_), unit_ > 0, count, best, spread, gain, std::move(cuts)};
   }
 
   Dice dice;
@@ -171,16 +177,32 @@ class Builder {
     network_.nodes[target].interests.push_back(static_cast<int>(gains_.size()));
   }
 
+  // Parts form a tree, so a part's value is lost with its own entry and with each one on the way to it.
+  void credit(int from, int entry, const Truth& amount, int feature = -1) {
+    entries_[entry] = from;
+    credits_.push_back({entry, feature, amount});
+  }
+  std::map<int, Truth> cuts_with(int feature) const {
+    std::map<int, Truth> cuts;
+    for (const Credit& credit : credits_) {
+      if (credit.feature >= 0 && credit.feature != feature) continue;
+      for (int node = credit.entry; node != kSeed; node = entries_.at(node)) cuts[node] = cuts[node] + credit.amount;
+    }
+    return cuts;
+  }
+
   Part single() {
     const int node = add_node();
     return {node, {value(node)}};
   }
   void join(const Place& from, const Part& part, double weight) {
     link(from.node, part.entry, weight);
+    credit(from.node, part.entry, from.chance * Truth{weight} * part.value);
     base_ = base_ + from.chance * Truth{weight} * part.value;
   }
   void open(const Place& from, const Part& part, double boost) {
     interest(from.node, part.entry, 0, boost);
+    credit(from.node, part.entry, from.chance * Truth{boost} * part.value, static_cast<int>(gains_.size()));
     gains_.push_back(from.chance * Truth{boost} * part.value);
   }
   Part lead_to(Part part, int hops, double chance) {
@@ -219,7 +241,14 @@ class Builder {
     return inner;
   }
 
+  struct Credit {
+    int entry, feature;  // -1 if it needs none
+    Truth amount;
+  };
+
   Network network_;
+  std::map<int, int> entries_;  // the one before each
+  std::vector<Credit> credits_;
   double unit_;
   Truth base_;
   std::vector<Truth> gains_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "tests/hostile/plain.h"
@@ -19,6 +20,8 @@ struct Case {
   std::vector<int> best{};                        // in greedy's order
   std::function<Truth(const Message&)> spread{};  // from the seed
   std::function<Truth(const Message&)> gain{};    // over no features
+  // What blocking a node saves of the spread with the best feature. Empty if unknown; else the best node is among them.
+  std::map<int, Truth> cuts{};
 };
 
 struct Family {
