@@ -19,6 +19,20 @@ Search read_method(const Call& call, bool has_eta) {
               "Pass eta for CA-SIMPATH, method => 'monte_carlo' for GREEDY, or neither for the default.");
 }
 
+// Whether the goal is the least spread.
+bool read_removes(const Call& call, Search method) {
+  if (call.is_null("goal") || call.choice("goal", {"most", "least"}) == 0) return false;
+  if (call.is_null("features")) {
+    throw Error(Fault::kInvalidArgument, "goal 'least' needs features",
+                "It picks among the message's own features. Pass them, such as features => ARRAY['jazz', 'baking'].");
+  }
+  if (method == Search::kMonteCarlo) {
+    throw Error(Fault::kInvalidArgument, "method 'monte_carlo' only adds features",
+                "Leave method out: the default samples the removals too.");
+  }
+  return true;
+}
+
 }  // namespace
 
 INFLUENCE_FUNCTION(imfs_gains) {
@@ -46,20 +60,28 @@ INFLUENCE_FUNCTION(imfs_select) {
   const auto k = static_cast<size_t>(call.count("k"));
   const std::optional<double> eta = read_eta(call, scenario);
   const Search method = read_method(call, eta.has_value());
-  const Message candidates = IdResolver::features(call, model).candidates(scenario.message);
+  const bool removes = read_removes(call, method);
+  Message candidates = IdResolver::features(call, model).candidates(removes ? Message() : scenario.message);
+  if (removes)
+    std::erase_if(candidates,
+                  [&](FeatureId feature) { return !std::ranges::binary_search(scenario.message, feature); });
   notice_if_no_influence(model.summary);
   notice_if_no_content(model.summary);
 
   PathRanking ranking;
   if (method == Search::kSimpath) {
-    ranking = select_by_paths(scenario, question.seeds(), candidates, k, *eta);
+    ranking = removes ? remove_by_paths(scenario, question.seeds(), candidates, k, *eta)
+                      : select_by_paths(scenario, question.seeds(), candidates, k, *eta);
+  } else if (removes) {
+    ranking.picks = select_removals(scenario, question.seeds(), candidates, k, precision);
   } else {
     const auto select = method == Search::kAuto ? select_features : select_by_monte_carlo;
     ranking.picks = select(scenario, question.seeds(), candidates, k, precision);
   }
   if (ranking.picks.empty()) return;
 
-  const Vec<Estimate> estimates = estimate_feature_ranking(scenario, question.seeds(), ranking.picks, precision);
+  const auto estimate = removes ? estimate_removal_ranking : estimate_feature_ranking;
+  const Vec<Estimate> estimates = estimate(scenario, question.seeds(), ranking.picks, precision);
   notice_if_capped(estimates.back().capped);
   const auto& audiences = model.derived<Audiences>();
   const double seed_value = scenario.value(question.seeds());

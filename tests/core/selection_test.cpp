@@ -104,6 +104,81 @@ class SelectFeatures : public testing::TestWithParam<Diffusion> {
 INSTANTIATE_TEST_SUITE_P(Both, SelectFeatures,
                          testing::Values(Diffusion::kLinearThreshold, Diffusion::kIndependentCascade));
 
+TEST_P(SelectFeatures, RemovalsComeCloseToExhaustiveSearch) {
+  constexpr int kCases = 100;
+  int optimal = 0;
+  for (uint64_t seed = 0; seed < kCases; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = random_model(seed, GetParam(), 7, 10, 6);
+    const Message own = features_from(1, model);
+    const size_t k = std::array<size_t, 4>{1, 2, 3, 9}[seed % 4];
+    const auto spread_without = [&](const Message& picks) {
+      Message rest = own;
+      for (const FeatureId pick : picks) EXPECT_EQ(std::erase(rest, pick), 1);
+      return exact_spread(model, kSeeds, rest);
+    };
+    double best = kNever;
+    for (uint32_t mask = 0; mask < 1U << own.size(); ++mask) {
+      Message picks = own;
+      std::erase_if(picks, [&](FeatureId feature) { return (mask >> (feature - 1) & 1) == 0; });
+      if (picks.size() <= k) best = std::min(best, spread_without(picks));
+    }
+    const Message picks =
+        select_removals({model, own}, kSeeds, own, k, {GetParam() == Diffusion::kLinearThreshold ? 0.01 : 0.03});
+    EXPECT_LE(picks.size(), k);
+    EXPECT_LE(spread_without(picks), best + slack());
+    optimal += spread_without(picks) < best + 1e-9 ? 1 : 0;
+    const Vec<Estimate> rows = estimate_removal_ranking({model, own}, kSeeds, picks, {});
+    for (size_t rank = 0; rank <= picks.size(); ++rank) {
+      EXPECT_NEAR(rows[rank].spread, spread_without({picks.begin(), picks.begin() + static_cast<ptrdiff_t>(rank)}),
+                  2.5 * rows[rank].error + 1e-6);
+    }
+  }
+  std::cout << "optimal removals: " << optimal << " of " << kCases << "\n";
+  EXPECT_GE(optimal, 0.9 * kCases);
+}
+
+// Features 0 and 1 each saturate the edge to a hub, so greedy sees no use in taking either. Feature 4 deters.
+TEST_P(SelectFeatures, RemovalsFindARedundantPairAndKeepADeterrent) {
+  ModelData data = make_model(7, {{0, 2, 0, 1}, {2, 3, 1}, {2, 4, 1}, {0, 5, 0, 0.5}, {0, 6, 0, 0.25}},
+                              {WeightScheme::kGiven, GetParam()}, 5, {{2, 0}, {2, 1}, {5, 2}, {6, 3}});
+  data.strength = Vec<double>{2, 2, 1, 1, 1};
+  data.effect = Vec<double>{0, 0, 0, 0, -0.2};
+  const Model model(std::move(data));
+  const auto removals = [&](const Message& candidates, size_t k) {
+    Message picks = select_removals({model, {0, 1, 2, 3, 4}}, kSeeds, candidates, k, {});
+    std::ranges::sort(picks);
+    return picks;
+  };
+  EXPECT_EQ(removals({0, 1, 2, 3, 4}, 2), (Message{0, 1}));
+  EXPECT_EQ(removals({2, 3, 4}, 9), (Message{2, 3}));
+  EXPECT_EQ(removals({4}, 1), Message());
+}
+
+TEST(RemoveByPaths, TakesTheBestFeatureAtEachStep) {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    SCOPED_TRACE(seed);
+    const Model model = random_model(seed, Diffusion::kLinearThreshold, 8, 16, 5);
+    Message rest = features_from(0, model);
+    const PathRanking ranking = remove_by_paths({model, rest}, kSeeds, rest, 9, 0.013);
+    for (size_t rank = 0; !rest.empty(); ++rank) {
+      double least = kNever;
+      for (const FeatureId feature : rest) {
+        Message trial = rest;
+        std::erase(trial, feature);
+        least = std::min(least, plain_pruned_sum({model}, trial, 0.013));
+      }
+      if (rank == ranking.picks.size()) {
+        EXPECT_GT(least, plain_pruned_sum({model}, rest, 0.013));
+        break;
+      }
+      ASSERT_EQ(std::erase(rest, ranking.picks[rank]), 1);
+      EXPECT_NEAR(ranking.pruned_sums[rank], least, 1e-9);
+      EXPECT_NEAR(plain_pruned_sum({model}, rest, 0.013), least, 1e-9);
+    }
+  }
+}
+
 double plain_greedy(const Model& model, size_t k) {
   Message message;
   Message others = features_from(0, model);

@@ -24,8 +24,9 @@ struct Entrant {
 
 class Contest {
  public:
-  Contest(MessageSampler& sampler, const std::function<Message(size_t)>& message_of, double budget, double tolerance)
-      : sampler_(sampler), message_of_(message_of), left_(budget), tolerance_(tolerance) {}
+  Contest(MessageSampler& sampler, const std::function<Message(size_t)>& message_of, double budget, double tolerance,
+          Goal goal)
+      : sampler_(sampler), message_of_(message_of), left_(budget), tolerance_(tolerance), goal_(goal) {}
 
   Winner run(Span<Prospect> prospects) {
     const double look = std::min(kFirstLook, left_ / 6);
@@ -71,7 +72,9 @@ class Contest {
     for (size_t lane = 0; lane < group.size(); ++lane) {
       Entrant& entrant = group[lane];
       entrant.work += work;
-      entrant.gain = entrant.gain.pooled(samples.figure(lane + 1, 0), work / entrant.work);
+      Figure gain = samples.figure(lane + 1, 0);
+      if (goal_ == Goal::kLeast) gain.mean = -gain.mean;
+      entrant.gain = entrant.gain.pooled(gain, work / entrant.work);
     }
     left_ -= std::max(samples.work, work / 2);
     return samples.work;
@@ -127,6 +130,7 @@ class Contest {
   MessageSampler& sampler_;
   const std::function<Message(size_t)>& message_of_;
   double left_, tolerance_;
+  Goal goal_;
   double rounding_ = 0;
   Vec<Entrant> entrants_;
 };
@@ -141,7 +145,9 @@ Vec<uint32_t> most_promising(Span<Prospect> prospects, size_t count) {
     // Rounding lets features that are alike tie.
     std::ranges::partial_sort(places, places.begin() + static_cast<ptrdiff_t>(count), {}, [&](uint32_t place) {
       checkpoint();
-      return std::pair(-static_cast<float>(prospects[place].*score), place);
+      const Prospect& prospect = prospects[place];
+      const double among_unbounded = prospect.*score == kNever ? prospect.likely : 0;
+      return std::tuple(-static_cast<float>(prospect.*score), -static_cast<float>(among_unbounded), place);
     });
     return places;
   };
@@ -157,8 +163,8 @@ Vec<uint32_t> most_promising(Span<Prospect> prospects, size_t count) {
 }
 
 Winner run_contest(MessageSampler& sampler, Span<Prospect> entrants, const std::function<Message(size_t)>& message_of,
-                   double budget, double tolerance) {
-  return Contest(sampler, message_of, budget, tolerance).run(entrants);
+                   double budget, double tolerance, Goal goal) {
+  return Contest(sampler, message_of, budget, tolerance, goal).run(entrants);
 }
 
 }  // namespace influence

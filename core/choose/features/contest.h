@@ -10,6 +10,9 @@
 
 namespace influence {
 
+// Whether a message gains by spreading more or by spreading less.
+enum class Goal : uint8_t { kMost, kLeast };
+
 struct Winner {
   size_t entrant;
   Figure gain;  // over the sampler's centre; biased upwards, since it won
@@ -18,7 +21,7 @@ struct Winner {
 // There is at least one entrant. A rival that may gain more than the leader by less than the `tolerance` share is not
 // pursued. Exact ties go to the earliest.
 Winner run_contest(MessageSampler& sampler, Span<Prospect> entrants, const std::function<Message(size_t)>& message_of,
-                   double budget, double tolerance);
+                   double budget, double tolerance, Goal goal = Goal::kMost);
 
 // The places of the `count` most promising: in turn the likeliest and the one with the highest bound.
 Vec<uint32_t> most_promising(Span<Prospect> prospects, size_t count);

@@ -20,6 +20,9 @@ class MessageSampler {
   // follow.
   void centre_on(const Message& message, size_t added, size_t dropped, size_t to_come);
 
+  // Moves to one of the messages that it is ready for.
+  void move_to(const Message& message) { centre_ = message; }
+
   // For the message at the centre.
   Vec<Prospect> prospects();
 

@@ -22,31 +22,67 @@ bool has_few_combinations(size_t count, size_t k) {
   return combinations <= kMostExchanges;
 }
 
+Message without(Message message, Span<FeatureId> features) {
+  for (const FeatureId feature : features) std::erase(message, feature);
+  return message;
+}
+
 Vec<Prospect> prospects_of(const Message& features, const Vec<Prospect>& by_feature) {
   Vec<Prospect> prospects;
   for (const FeatureId feature : features) prospects.push_back(by_feature[feature]);
   return prospects;
 }
 
+// A pick is a feature that is added to the message or, for the least spread, taken from it.
 class Search {
  public:
-  Search(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t k, const Precision& precision)
+  Search(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t k, const Precision& precision,
+         Goal goal)
       : base_(scenario.message),
+        goal_(goal),
         k_(k),
         tolerance_(precision.tolerance),
         others_(candidates.begin(), candidates.end()),
         step_budget_(feature_budget(precision) / static_cast<double>(k + 1)),
-        sampler_(scenario, seeds, candidates, precision, step_budget_) {}
+        sampler_(scenario, seeds, removes() ? Span<FeatureId>() : candidates, precision, step_budget_) {
+    if (removes()) sampler_.centre_on(base_, 0, k, k);
+  }
 
-  const Message& picks() const { return picks_; }
+  Message run() {
+    do {
+      report_progress("choosing features", static_cast<double>(picks_.size()), static_cast<double>(k_));
+    } while (add_best() && picks_.size() < k_);
+    report_progress("exchanging features");
+    for (size_t round = 1; k_ > 1 && round <= 3 + k_ / 8 && improve(); ++round) {
+    }
+    return picks_;
+  }
 
-  // False if every feature would lower the spread.
+ private:
+  using Enter = std::function<void(const Exchange&, double synergy)>;
+
+  bool removes() const { return goal_ == Goal::kLeast; }
+
+  // One guide serves all removals, since it was made for all parts of the message that they can leave.
+  void centre_on(const Message& message, size_t added, size_t dropped, size_t to_come) {
+    removes() ? sampler_.move_to(message) : sampler_.centre_on(message, added, dropped, to_come);
+  }
+
+  // The screen bounds only what an addition gains.
+  Vec<Prospect> screen() {
+    Vec<Prospect> prospects = sampler_.prospects();
+    if (!removes()) return prospects;
+    for (Prospect& prospect : prospects) prospect.most = kNever;
+    return prospects;
+  }
+
+  // False if every pick would do harm.
   bool add_best() {
-    sampler_.centre_on(message_after({}), 1, 0, k_ - picks_.size());
+    centre_on(message_after({}), 1, 0, k_ - picks_.size());
     const auto adding = [&](size_t entrant) { return message_after({{}, {others_[entrant]}}); };
     // While picks are left, a close rival gets another chance.
-    const auto [winner, gain] = run_contest(sampler_, prospects_of(others_, sampler_.prospects()), adding, step_budget_,
-                                            tolerance_ * std::sqrt(k_ - picks_.size()));
+    const auto [winner, gain] = run_contest(sampler_, prospects_of(others_, screen()), adding, step_budget_,
+                                            tolerance_ * std::sqrt(k_ - picks_.size()), goal_);
     if (gain.mean + gain.scatter < -1e-12 * sampler_.guide().unit) return false;
     apply({{}, {others_[winner]}});
     return true;
@@ -57,8 +93,8 @@ class Search {
     const bool tries_all =
         has_few_combinations(picks_.size() + others_.size(), k_) && !std::exchange(has_tried_all_, true);
     const size_t changes = tries_all ? k_ : 2;
-    sampler_.centre_on(message_after({}), changes, changes, 0);
-    const Vec<Prospect> prospects = sampler_.prospects();
+    centre_on(message_after({}), changes, changes, 0);
+    const Vec<Prospect> prospects = screen();
     Vec<Exchange> exchanges;
     Vec<Prospect> entrants;
     const auto enter = [&](const Exchange& exchange, double synergy) {
@@ -71,32 +107,33 @@ class Search {
       exchanges.push_back(exchange);
       entrants.push_back({sum.likely, tries_all ? kNever : sum.most});
     };
-    if (tries_all) list_all(enter);
+    if (tries_all) list_all(k_, enter);
+    // Deterrents are better left in, so the best removal is often a smaller one.
+    for (size_t size = 1; tries_all && removes() && size < k_; ++size) {
+      if (has_few_combinations(picks_.size() + others_.size(), size)) list_all(size, enter);
+    }
     list_near(prospects, enter);
     if (exchanges.empty()) return false;
-    sampler_.centre_on(message_after({}), changes, changes, 0);
+    centre_on(message_after({}), changes, changes, 0);
     const auto [winner, gain] = run_contest(
-        sampler_, entrants, [&](size_t entrant) { return message_after(exchanges[entrant]); }, step_budget_,
-        tolerance_);
+        sampler_, entrants, [&](size_t entrant) { return message_after(exchanges[entrant]); }, step_budget_, tolerance_,
+        goal_);
     // Wider than one interval, because chance has had many tries.
     if (gain.mean <= 1.5 * gain.scatter + 1e-10 * sampler_.guide().unit) return false;
     apply(exchanges[winner]);
     return true;
   }
 
- private:
-  using Enter = std::function<void(const Exchange&, double synergy)>;
-
-  void list_all(const Enter& enter) const {
+  void list_all(size_t size, const Enter& enter) const {
     Vec<uint8_t> is_chosen(picks_.size() + others_.size());
-    std::fill_n(is_chosen.begin(), k_, 1);
+    std::fill_n(is_chosen.begin(), size, 1);
     do {
       Exchange exchange;
       for (size_t place = 0; place < is_chosen.size(); ++place) {
         if (place < picks_.size() && is_chosen[place] == 0) exchange.out.push_back(picks_[place]);
         if (place >= picks_.size() && is_chosen[place] != 0) exchange.in.push_back(others_[place - picks_.size()]);
       }
-      if (!exchange.in.empty()) enter(exchange, 0);
+      if (!exchange.in.empty() || !exchange.out.empty()) enter(exchange, 0);
     } while (std::prev_permutation(is_chosen.begin(), is_chosen.end()));
   }
 
@@ -122,8 +159,8 @@ class Search {
     // A feature whose bound is far above its likely gain may open the way for one that the screen cannot see yet.
     const FeatureId opener = std::ranges::max(
         strongest, {}, [&](FeatureId feature) { return prospects[feature].most - prospects[feature].likely; });
-    sampler_.centre_on(message_after({{}, {opener}}), 1, 0, 0);
-    const Vec<Prospect> after = sampler_.prospects();
+    centre_on(message_after({{}, {opener}}), 1, 0, 0);
+    const Vec<Prospect> after = screen();
     const auto synergy = [&](FeatureId feature) {
       return feature == opener ? -kNever : after[feature].likely - prospects[feature].likely;
     };
@@ -132,15 +169,16 @@ class Search {
   }
 
   static void move(const Message& leaving, const Message& joining, Message& features) {
-    for (const FeatureId feature : leaving) std::erase(features, feature);
+    features = without(std::move(features), leaving);
     features.insert(features.end(), joining.begin(), joining.end());
   }
 
   Message message_after(const Exchange& exchange) const {
-    Message message = picks_;
-    move(exchange.out, exchange.in, message);
-    move({}, base_, message);
-    return message;
+    Message picks = picks_;
+    move(exchange.out, exchange.in, picks);
+    if (removes()) return without(base_, picks);
+    move({}, base_, picks);
+    return picks;
   }
 
   void apply(const Exchange& exchange) {
@@ -150,6 +188,7 @@ class Search {
   }
 
   const Message& base_;
+  Goal goal_;
   size_t k_;
   double tolerance_;
   Message picks_;
@@ -164,15 +203,22 @@ class Search {
 Message select_features(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t k,
                         const Precision& precision) {
   k = std::min(k, candidates.size());
-  if (k == 0) return {};
-  Search search(scenario, seeds, candidates, k, precision);
-  do {
-    report_progress("choosing features", static_cast<double>(search.picks().size()), static_cast<double>(k));
-  } while (search.add_best() && search.picks().size() < k);
-  report_progress("exchanging features");
-  for (size_t round = 1; k > 1 && round <= 3 + k / 8 && search.improve(); ++round) {
-  }
-  return search.picks();
+  return k == 0 ? Message() : Search(scenario, seeds, candidates, k, precision, Goal::kMost).run();
+}
+
+Message select_removals(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t k,
+                        const Precision& precision) {
+  k = std::min(k, candidates.size());
+  return k == 0 ? Message() : Search(scenario, seeds, candidates, k, precision, Goal::kLeast).run();
+}
+
+Vec<Estimate> estimate_removal_ranking(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> picks,
+                                       const Precision& precision) {
+  const Message put_back(picks.rbegin(), picks.rend());
+  Vec<Estimate> estimates =
+      estimate_feature_ranking(scenario.with(without(scenario.message, picks)), seeds, put_back, precision);
+  std::ranges::reverse(estimates);
+  return estimates;
 }
 
 }  // namespace influence

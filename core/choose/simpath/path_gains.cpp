@@ -232,4 +232,27 @@ PathRanking select_by_paths(const Scenario& scenario, Span<NodeId> seeds, Span<F
   return ranking;
 }
 
+PathRanking remove_by_paths(const Scenario& scenario, Span<NodeId> seeds, Message candidates, size_t k, double eta) {
+  constexpr double kTie = 1 + 1e-10;
+  PathRanking ranking;
+  Scenario rest = scenario;
+  for (double sum = pruned_sum(rest, seeds, eta); ranking.picks.size() < k && !candidates.empty();) {
+    Vec<double> sums;
+    for (const FeatureId feature : candidates) {
+      Scenario trial = rest;
+      std::erase(trial.message, feature);
+      sums.push_back(pruned_sum(trial, seeds, eta));
+    }
+    const double least = std::ranges::min(sums);
+    if (least > sum * kTie) break;
+    const auto best = std::ranges::find_if(sums, [&](double left) { return left <= least * kTie; });
+    const FeatureId pick = candidates[best - sums.begin()];
+    ranking.picks.push_back(pick);
+    ranking.pruned_sums.push_back(sum = *best);
+    std::erase(rest.message, pick);
+    std::erase(candidates, pick);
+  }
+  return ranking;
+}
+
 }  // namespace influence

@@ -31,4 +31,8 @@ Vec<double> pruned_gains(const Scenario& scenario, Span<NodeId> seeds, Span<Feat
 PathRanking select_by_paths(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t k,
                             double eta);
 
+// Here the candidates are in the message. Takes away, in turn, the one that leaves the least pruned sum, with a walk
+// for each. Stops once every removal would raise the sum.
+PathRanking remove_by_paths(const Scenario& scenario, Span<NodeId> seeds, Message candidates, size_t k, double eta);
+
 }  // namespace influence
