@@ -44,9 +44,9 @@ CREATE FUNCTION imfs_select(
   seeds id_set, k bigint, eta float8 DEFAULT NULL, model regclass DEFAULT NULL, method text DEFAULT 'auto',
   candidates id_set DEFAULT NULL, features id_set DEFAULT NULL, exclude id_set DEFAULT NULL,
   node_values text DEFAULT NULL, tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0,
-  on_unknown text DEFAULT 'error', within interval DEFAULT NULL, removed id_set DEFAULT NULL
+  on_unknown text DEFAULT 'error', within interval DEFAULT NULL, removed id_set DEFAULT NULL, goal text DEFAULT NULL
 ) RETURNS SETOF imfs_pick AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 10;
 COMMENT ON FUNCTION imfs_select(
-  id_set, bigint, float8, regclass, text, id_set, id_set, id_set, text, float8, bigint, text, interval, id_set
+  id_set, bigint, float8, regclass, text, id_set, id_set, id_set, text, float8, bigint, text, interval, id_set, text
 ) IS 'the k features that carry a message furthest from these seeds';
 

@@ -1,17 +1,17 @@
 CREATE TYPE influence_seed AS (
   rank bigint, node text, gain float8, spread float8, sampling_error float8, guarantee float8, followers bigint,
-  evidence bigint, stability float8
+  evidence bigint, stability float8, least_share float8, shares jsonb, share_errors jsonb, plain_spread float8
 );
 CREATE FUNCTION influence_seeds(
   k bigint, features id_set DEFAULT NULL, model regclass DEFAULT NULL, epsilon float8 DEFAULT 0.01,
   candidates id_set DEFAULT NULL, seeds id_set DEFAULT NULL, exclude id_set DEFAULT NULL,
   node_values text DEFAULT NULL, node_costs text DEFAULT NULL, budget float8 DEFAULT NULL,
   tolerance float8 DEFAULT 0.01, random_seed bigint DEFAULT 0, on_unknown text DEFAULT 'error',
-  within interval DEFAULT NULL, removed id_set DEFAULT NULL, draws bigint DEFAULT NULL
+  within interval DEFAULT NULL, removed id_set DEFAULT NULL, draws bigint DEFAULT NULL, groups text DEFAULT NULL
 ) RETURNS SETOF influence_seed AS 'MODULE_PATHNAME' LANGUAGE c STABLE ROWS 50;
 COMMENT ON FUNCTION influence_seeds(
   bigint, id_set, regclass, float8, id_set, id_set, id_set, text, text, float8, float8, bigint, text, interval, id_set,
-  bigint
+  bigint, text
 ) IS 'the nodes that should get a message first';
 
 CREATE TYPE influence_reached_node AS (node text, probability float8, sampling_error float8);

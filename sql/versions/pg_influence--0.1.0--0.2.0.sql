@@ -29,7 +29,9 @@ ALTER TYPE calt_summary
   ADD ATTRIBUTE tied_actions bigint CASCADE, ADD ATTRIBUTE auc_baseline float8 CASCADE;
 
 ALTER TYPE influence_seed
-  ADD ATTRIBUTE followers bigint CASCADE, ADD ATTRIBUTE evidence bigint CASCADE, ADD ATTRIBUTE stability float8 CASCADE;
+  ADD ATTRIBUTE followers bigint CASCADE, ADD ATTRIBUTE evidence bigint CASCADE, ADD ATTRIBUTE stability float8 CASCADE,
+  ADD ATTRIBUTE least_share float8 CASCADE, ADD ATTRIBUTE shares jsonb CASCADE,
+  ADD ATTRIBUTE share_errors jsonb CASCADE, ADD ATTRIBUTE plain_spread float8 CASCADE;
 
 CREATE TYPE influence_outcome AS (mean float8, median float8, low float8, high float8, seen_by float8);
 CREATE FUNCTION influence_outcomes(
@@ -43,9 +45,10 @@ COMMENT ON FUNCTION influence_outcomes(id_set, id_set, interval, regclass, id_se
 SELECT pg_influence_add_arguments('influence_spread', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_compare', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('imfs_gains', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
-SELECT pg_influence_add_arguments('imfs_select', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
+SELECT pg_influence_add_arguments('imfs_select',
+  'within interval DEFAULT NULL, removed id_set DEFAULT NULL, goal text DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_seeds',
-  'within interval DEFAULT NULL, removed id_set DEFAULT NULL, draws bigint DEFAULT NULL');
+  'within interval DEFAULT NULL, removed id_set DEFAULT NULL, draws bigint DEFAULT NULL, groups text DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_reach', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_simulate', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');
 SELECT pg_influence_add_arguments('influence_plan', 'within interval DEFAULT NULL, removed id_set DEFAULT NULL');

@@ -8,7 +8,7 @@ namespace influence {
 // What may be chosen.
 struct SeedLimits {
   size_t count = 0;
-  Span<NodeId> candidates;  // ascending; with costs, each within the budget
+  Span<NodeId> candidates;  // ascending, unless for `Greedy` alone; with costs, each within the budget
   Span<double> costs{};     // by node; empty without a budget
   double budget = 0;
 };

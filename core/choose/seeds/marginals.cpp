@@ -51,7 +51,7 @@ Marginals::Marginals(const SetSample& sample, Span<NodeId> candidates, Span<doub
 }
 
 Offer Marginals::offer(NodeId node, uint32_t sets) const {
-  const double gain = sample_.sampler().unsampled_value(node) + unit_ * sets;
+  const double gain = sample_.unsampled_value(node) + unit_ * sets;
   return {prices_.empty() ? gain : gain / prices_[node],   gain, node,
           tie_breakers_.empty() ? 0 : tie_breakers_[node], 0,    taken_};
 }

@@ -28,18 +28,23 @@ SetSample::Block keep_unstopped(const SetSearch& search, bool any_stopped) {
 
 }  // namespace
 
+double SetSample::settled_spread() const {
+  double unsampled = 0;
+  for (const NodeId node : settled_) unsampled += unsampled_value(node);
+  return unsampled + unit() * static_cast<double>(stopped_);
+}
+
 void SetSample::grow_to(uint64_t size) {
   struct Drawn {
     Block block;
     size_t set_numbers, stopped;
   };
   PerWorker<Vec<Drawn>> drawn;
-  work_ +=
-      sampler_.draw({sampler_.roots(), size - size_, settled_, substream(random_seed_, size_), work_per_set()},
-                    [&](const SetSearch& search) {
-                      const size_t stopped = search.stopped().count();
-                      drawn.local().push_back({keep_unstopped(search, stopped > 0), search.roots().size(), stopped});
-                    });
+  work_ += sampler_.draw(
+      {roots(), size - size_, settled_, substream(random_seed_, size_), work_per_set()}, [&](const SetSearch& search) {
+        const size_t stopped = search.stopped().count();
+        drawn.local().push_back({keep_unstopped(search, stopped > 0), search.roots().size(), stopped});
+      });
   size_ = size;
   // The order of the blocks depends on the threads, but only counts are ever taken from them.
   drawn.for_each([&](Vec<Drawn>& list) {

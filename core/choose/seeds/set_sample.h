@@ -5,6 +5,20 @@
 
 namespace influence {
 
+// Some nodes whose reach is counted apart.
+struct Group {
+  Group(const SetSampler& sampler, Span<NodeId> nodes)
+      : members(nodes),
+        value(sampler.scenario().value(nodes)),
+        roots(sampler.live(), sampler.scenario().values, nodes) {}
+
+  bool has(NodeId node) const { return std::ranges::binary_search(members, node); }
+
+  Span<NodeId> members;  // ascending
+  double value;
+  Roots roots;
+};
+
 // Sets that hold one of the settled nodes are covered whatever is chosen, so they are only counted.
 class SetSample {
  public:
@@ -16,6 +30,11 @@ class SetSample {
 
   SetSample(SetSampler& sampler, Vec<NodeId> settled, uint64_t random_seed)
       : sampler_(sampler), settled_(std::move(settled)), random_seed_(random_seed) {}
+  // Of the spread within a group, which must outlive this.
+  SetSample(SetSampler& sampler, Vec<NodeId> settled, uint64_t random_seed, const Group& group)
+      : SetSample(sampler, std::move(settled), random_seed) {
+    group_ = &group;
+  }
 
   void grow_to(uint64_t size);
 
@@ -28,11 +47,17 @@ class SetSample {
   double work_per_set() const { return size_ == 0 ? 0 : work_ / static_cast<double>(size_); }
 
   // The spread that one set stands for.
-  double unit() const { return sampler_.roots().sampled_value / static_cast<double>(size_); }
-  double settled_spread() const { return sampler_.unsampled_value(settled_) + unit() * static_cast<double>(stopped_); }
+  double unit() const { return roots().sampled_value / static_cast<double>(size_); }
+  double unsampled_value(NodeId node) const {
+    return group_ == nullptr || group_->has(node) ? sampler_.unsampled_value(node) : 0;
+  }
+  double settled_spread() const;
 
  private:
+  const Roots& roots() const { return group_ == nullptr ? sampler_.roots() : group_->roots; }
+
   SetSampler& sampler_;
+  const Group* group_ = nullptr;
   Vec<NodeId> settled_;
   uint64_t random_seed_;
   Vec<Block> blocks_;
