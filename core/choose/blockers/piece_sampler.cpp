@@ -29,10 +29,12 @@ class PieceSampler::Grower {
   void grow(uint64_t world, Pieces& pieces) {
     random_ = Random(substream(sampler_.random_seed_, world));
     raises_ = world % 2 == 1;
-    log_ratio_ = 0;
+    log_ratio_ = opened_ = 0;
     members_.assign(1, {});
     arcs_.clear();
+    latest_ = {UINT32_MAX, 0};
     for (const NodeId source : sampler_.sources_) scatter(0, sampler_.place(source));
+    follow_rings();
     sampler_.scenario_.is_threshold() ? grow_paths() : grow_graph();
     for (const Member& member : Span<Member>(members_).subspan(1)) member_of_[member.place->index] = 0;
     cut(log_ratio_ == 0 ? 1 : 2 / (1 + std::exp(log_ratio_)), pieces);
@@ -42,6 +44,13 @@ class PieceSampler::Grower {
   struct Member {
     const Place* place = nullptr;
     float time = 0;
+  };
+  static constexpr size_t kRingsAtOnce = 64;
+
+  struct Ring {
+    const Place* place;
+    double point;
+    uint32_t from;
   };
   struct Hit {
     uint32_t from;
@@ -61,26 +70,43 @@ class PieceSampler::Grower {
     if (members_[from].time + delay <= 1) hits_.push_back({from, target, delay});
   }
 
-  // Draws the live edges out of a member, by a Poisson process along its row.
-  void scatter(uint32_t from, const Place& place) {
-    const Proposals::Row& row = place.row;
-    for (double point = row.length == 0 ? 0 : exponential(); point < row.length; point += exponential()) {
-      checkpoint();
+  // In stages, so that the cache misses overlap. Only the first ring on an edge counts.
+  void follow_rings() {
+    for (const Ring& ring : rings_) proposals_.prefetch_edge(ring.place->row, ring.point);
+    for (const auto [place, point, from] : rings_) {
+      const Proposals::Row& row = place->row;
       const uint32_t position = proposals_.locate(row, point);
+      if (std::exchange(latest_, {from, position}) == std::pair(from, position)) continue;
       const OutEdge& edge = proposals_.edge(position);
-      const double rang_at = std::exchange(point, proposals_.end(position));
-      if (row.peak_potential > place.bar && proposals_.potential(edge.target) > place.bar) continue;
-      if (sampler_.needs_thinning_ && rang_at - proposals_.start(row, position) >= hazard(sampler_.chance_of(edge)))
+      if (row.peak_potential > place->bar && proposals_.potential(edge.target) > place->bar) continue;
+      if (sampler_.needs_thinning_ && point - proposals_.start(row, position) >= hazard(sampler_.chance_of(edge)))
         continue;
       add_hit(from, edge.target);
     }
+    rings_.clear();
+  }
+
+  // Draws the live edges out of a member, by a Poisson process along its row. `follow_rings` finishes that.
+  void scatter(uint32_t from, const Place& place) {
+    const Proposals::Row& row = place.row;
+    const bool has_long_edges = row.length > row.end - row.begin;
+    for (double point = row.length == 0 ? 0 : exponential(); point < row.length; point += exponential()) {
+      checkpoint();
+      rings_.push_back({&place, point, from});
+      proposals_.prefetch_guide(row, point);
+      if (has_long_edges) point = proposals_.end(proposals_.locate(row, point));
+      if (rings_.size() == kRingsAtOnce) follow_rings();
+    }
     double shut = 1;
+    const double bar = std::max(place.bar, opened_);
     for (const Gate& gate : place.gates) {
-      if (random_.uniform() < (raises_ ? gate.raised : gate.chance)) {
-        log_ratio_ += std::log(gate.raised / gate.chance);
+      const double raised = std::max(gate.chance, std::min(gate.chance * gate.potential / bar, kMostRaised));
+      if (random_.uniform() < (raises_ ? raised : gate.chance)) {
+        log_ratio_ += std::log(raised / gate.chance);
+        opened_ = std::max(opened_, gate.potential);
         add_hit(from, gate.target);
       } else {
-        shut *= (1 - gate.raised) / (1 - gate.chance);
+        shut *= (1 - raised) / (1 - gate.chance);
       }
     }
     if (shut != 1) log_ratio_ += std::log(std::max(shut, std::numeric_limits<double>::min()));
@@ -103,6 +129,7 @@ class PieceSampler::Grower {
       path_.push_back(add_member(place, members_[hit.from].time + hit.delay));
       arcs_.push_back({hit.from, path_.back(), hit.delay});
       scatter(path_.back(), place);
+      follow_rings();
     }
   }
 
@@ -125,11 +152,13 @@ class PieceSampler::Grower {
       }
       hits_.clear();
       for (; !has_deadline && revealed < members_.size(); ++revealed) scatter(revealed, *members_[revealed].place);
+      follow_rings();
       while (hits_.empty() && !due_.empty()) {
         std::ranges::pop_heap(due_);
         const auto [earliness, member] = due_.back();
         due_.pop_back();
         if (-earliness == members_[member].time) scatter(member, *members_[member].place);
+        follow_rings();
       }
       if (hits_.empty()) return;
     }
@@ -196,7 +225,10 @@ class PieceSampler::Grower {
   Random random_{0};
   bool raises_ = false;
   double log_ratio_ = 0;  // of its likelihoods with gates raised and without
+  float opened_ = 0;      // the largest potential behind an open gate
   Vec<Member> members_;
+  Vec<Ring> rings_;
+  std::pair<uint32_t, uint32_t> latest_;  // the member and the edge of the last ring
   Vec<Hit> hits_;
   Vec<Arc> arcs_;
   Vec<std::pair<float, uint32_t>> due_;
@@ -229,9 +261,9 @@ void PieceSampler::describe(Place& place) {
   Vec<Gate> gates;
   for (uint32_t position = place.row.begin; position < place.row.end; ++position) {
     const OutEdge& edge = proposals.edge(position);
-    const double lift = proposals.potential(edge.target) / double{place.bar};
-    const double chance = lift > 1 ? chance_of(edge) : 0;
-    if (chance > 0) gates.push_back({edge.target, chance, std::max(chance, std::min(chance * lift, kMostRaised))});
+    const float potential = proposals.potential(edge.target);
+    const double chance = potential > place.bar ? chance_of(edge) : 0;
+    if (chance > 0) gates.push_back({edge.target, potential, chance});
   }
   Gate* kept = places_.arena().make<Gate>(gates.size());
   std::ranges::copy(gates, kept);

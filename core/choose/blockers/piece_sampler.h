@@ -4,7 +4,8 @@
 // a tree of them, in which each path goes on by independent coins; a node may then be several members.
 //
 // An edge into a node whose potential is far above the typical spread is a gate. Every second world opens gates more
-// often, and all are weighted by the balance heuristic (Veach and Guibas, 1995), so no weight is above 2.
+// often, and all are weighted by the balance heuristic (Veach and Guibas, 1995), so no weight is above 2. Once a gate
+// is open only larger ones are raised, or a cascade that has caught fire would be fanned without end.
 #pragma once
 
 #include "core/choose/blockers/pieces.h"
@@ -34,7 +35,8 @@ class PieceSampler {
  private:
   struct Gate {
     NodeId target;
-    double chance, raised;
+    float potential;
+    double chance;
   };
   struct Place {
     NodeId id;
