@@ -1,5 +1,7 @@
 #include "core/choose/blockers/dominators.h"
 
+#include <utility>
+
 namespace influence {
 
 inline void Dominators::arrive(uint32_t from, uint32_t member) {

@@ -1,5 +1,6 @@
 #include "core/choose/blockers/measure_blockers.h"
 
+#include "core/base/random.h"
 #include "core/choose/blockers/piece_sampler.h"
 
 namespace influence {

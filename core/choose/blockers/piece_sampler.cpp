@@ -2,6 +2,8 @@
 
 #include <boost/random/exponential_distribution.hpp>
 
+#include "core/base/random.h"
+
 namespace influence {
 namespace {
 

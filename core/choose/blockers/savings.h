@@ -4,6 +4,8 @@
 // looked at again. All amounts are sums over the worlds.
 #pragma once
 
+#include <utility>
+
 #include "core/choose/blockers/dominators.h"
 
 namespace influence {
