@@ -1,7 +1,7 @@
 #include "core/choose/blockers/choose_blockers.h"
 
-#include "core/choose/blockers/blockade.h"
 #include "core/base/random.h"
+#include "core/choose/blockers/blockade.h"
 #include "core/choose/blockers/piece_sampler.h"
 #include "core/estimate/spread.h"
 
