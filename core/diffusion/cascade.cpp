@@ -29,15 +29,18 @@ Cascade::Activation* write_live(const Arcs& arcs, uint64_t world, Span<Cascade::
 Arcs::Arcs(const WeightedGraph& weighted) {
   const auto to_draw = [](double share) { return static_cast<uint32_t>(std::min(share, 1.0) * (1U << kDrawBits)); };
   const bool share_draws = weighted.scenario().is_threshold();
-  static_cast<Lists<Arc>&>(*this) = group_by_key<Arc>(weighted.node_count(), [&](const auto& add) {
-    NodeId last_target = 0;
-    double before = 0;
-    weighted.for_each_edge([&](NodeId source, NodeId target, double weight) {
-      if (std::exchange(last_target, target) != target) before = 0;
-      add(source, Arc{target, to_draw(before), to_draw(before + weight) - to_draw(before)});
-      if (share_draws) before += weight;
+  const auto build = [&] {
+    static_cast<FrozenLists<Arc>&>(*this) = group_by_key<Arc>(weighted.node_count(), [&](const auto& add) {
+      NodeId last_target = 0;
+      double before = 0;
+      weighted.for_each_edge([&](NodeId source, NodeId target, double weight) {
+        if (std::exchange(last_target, target) != target) before = 0;
+        add(source, Arc{target, to_draw(before), to_draw(before + weight) - to_draw(before)});
+        if (share_draws) before += weight;
+      });
     });
-  });
+  };
+  weighted.share("arcs", build, offsets, values);
 }
 
 Cascade::Cascade(const WeightedGraph& weighted, bool needs_times)

@@ -23,7 +23,7 @@ struct Arc {
 };
 
 // For each source, its arcs by ascending target.
-class Arcs : public Lists<Arc> {
+class Arcs : public FrozenLists<Arc> {
  public:
   explicit Arcs(const WeightedGraph& weighted);
 

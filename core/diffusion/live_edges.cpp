@@ -7,12 +7,12 @@ namespace {
 
 class NodeDescriber {
  public:
-  NodeDescriber(const WeightedGraph& weighted, LiveEdges& live)
-      : weighted_(weighted), live_(live), timely_share_(weighted.scenario().timely_share()) {}
+  NodeDescriber(const WeightedGraph& weighted, std::span<LiveEdges::Node> nodes, std::span<AliasSlot> slots)
+      : weighted_(weighted), nodes_(nodes), slots_(slots), timely_share_(weighted.scenario().timely_share()) {}
 
   void describe(NodeId target) {
     const auto& sources = weighted_.graph().sources;
-    LiveEdges::Node& node = live_.nodes[target];
+    LiveEdges::Node& node = nodes_[target];
     node = {sources.begin(target), sources.length(target), 0, 0};
     if (node.degree == 0) return;
     const Weights::Into into = weighted_.into(target);
@@ -31,7 +31,7 @@ class NodeDescriber {
     node.rate = at_most_one ? 0 : static_cast<float>(total);
     node.any = static_cast<float>(at_most_one ? std::min(total, 1.0) : -std::expm1(-total));
     if (node.rate > LiveEdges::kHighRate) node.any = 1;
-    if (!weighted_.is_even()) build_alias(sources[target], rates_, total, &live_.slots[node.first]);
+    if (!weighted_.is_even()) build_alias(sources[target], rates_, total, &slots_[node.first]);
   }
 
  private:
@@ -47,12 +47,13 @@ class NodeDescriber {
     node.rate = weighted_.is_even() ? -static_cast<float>(weights_[0]) : -1;
     if (weighted_.is_even()) return;
     for (uint32_t index = 0; index < node.degree; ++index) {
-      live_.slots[node.first + index].threshold = to_threshold(weights_[index]);
+      slots_[node.first + index].threshold = to_threshold(weights_[index]);
     }
   }
 
   const WeightedGraph& weighted_;
-  LiveEdges& live_;
+  std::span<LiveEdges::Node> nodes_;
+  std::span<AliasSlot> slots_;
   double timely_share_;
   Vec<double> weights_, rates_;
   double last_weight_ = 0, last_rate_ = 0;
@@ -67,19 +68,33 @@ Vec<NodeId> every_node(size_t count) {
 }  // namespace
 
 LiveEdges::LiveEdges(const WeightedGraph& weighted)
-    : is_threshold(weighted.scenario().is_threshold()),
-      sources(weighted.graph().sources.values),
-      nodes(weighted.node_count()),
-      slots(weighted.is_even() ? 0 : sources.size()) {
+    : is_threshold(weighted.scenario().is_threshold()), sources(weighted.graph().sources.values) {
   const Scenario& scenario = weighted.scenario();
   if (scenario.has_deadline()) delays.emplace(scenario.model.delays, scenario.deadline, scenario.deadline);
-  parallel_ranges(nodes.size(), kItemsPerTask, [&](size_t begin, size_t end) {
-    NodeDescriber describer(weighted, *this);
-    for (size_t node = begin; node < end; ++node) {
-      checkpoint();
-      describer.describe(static_cast<NodeId>(node));
-    }
-  });
+  const auto build = [&] {
+    Vec<Node> new_nodes(weighted.node_count());
+    Vec<AliasSlot> new_slots(weighted.is_even() ? 0 : sources.size());
+    parallel_ranges(new_nodes.size(), kItemsPerTask, [&](size_t begin, size_t end) {
+      NodeDescriber describer(weighted, new_nodes, new_slots);
+      for (size_t node = begin; node < end; ++node) {
+        checkpoint();
+        describer.describe(static_cast<NodeId>(node));
+      }
+    });
+    nodes = std::move(new_nodes);
+    slots = std::move(new_slots);
+  };
+  weighted.share("live_edges", build, nodes, slots);
+}
+
+Roots::Roots(const WeightedGraph& weighted) {
+  Frozen<double> total;
+  const auto build = [&] {
+    *this = Roots(weighted.table<LiveEdges>(), {});
+    total = Vec<double>{sampled_value};
+  };
+  weighted.share("roots", build, slots, total);
+  sampled_value = total[0];
 }
 
 Roots::Roots(const LiveEdges& live, Span<double> values) : Roots(live, values, every_node(live.nodes.size())) {}
@@ -96,8 +111,9 @@ Roots::Roots(const LiveEdges& live, Span<double> values, Span<NodeId> among) {
     weights.push_back(weight);
     sampled_value += weight;
   }
-  slots.resize(nodes.size());
-  build_alias(nodes, weights, sampled_value, slots.data());
+  Vec<AliasSlot> table(nodes.size());
+  build_alias(nodes, weights, sampled_value, table.data());
+  slots = std::move(table);
 }
 
 }  // namespace influence

@@ -29,8 +29,8 @@ struct LiveEdges {
 
   bool is_threshold;
   Span<NodeId> sources;  // by edge
-  Vec<Node> nodes;
-  Vec<AliasSlot> slots;              // by edge; empty if the weights are even
+  Frozen<Node> nodes;
+  Frozen<AliasSlot> slots;           // by edge; empty if the weights are even
   std::optional<DelayTable> delays;  // of live edges, as shares of the deadline if there is one
 };
 
@@ -40,11 +40,11 @@ struct LiveEdges {
 // drawn given that its root has a live edge, and roots are drawn in proportion to the rest of their value.
 struct Roots {
   // Every node, at a value of 1.
-  explicit Roots(const WeightedGraph& weighted) : Roots(weighted.table<LiveEdges>(), {}) {}
+  explicit Roots(const WeightedGraph& weighted);
   Roots(const LiveEdges& live, Span<double> values);
   Roots(const LiveEdges& live, Span<double> values, Span<NodeId> among);
 
-  Vec<AliasSlot> slots;
+  Frozen<AliasSlot> slots;
   double sampled_value = 0;  // the sum of the rests
 };
 

@@ -18,51 +18,67 @@ const Proposals& Proposals::general(const Model& model, double appeal, Diffusion
   const double level = std::exp2(std::ceil(std::log2(std::max(appeal, 1.0))));
   auto& tables = model.scratch<GeneralTables>().by_appeal;
   if (const auto known = tables.find({level, diffusion}); known != tables.end()) return known->second;
-  return tables
-      .try_emplace({level, diffusion},
-                   WeightedGraph({.model = model, .diffusion = diffusion}, MessageRange(model, level)))
-      .first->second;
+  const Scenario scenario{.model = model, .diffusion = diffusion};
+  Proposals table(model);
+  const auto build = [&] { table.build(WeightedGraph(scenario, MessageRange(model, level)), {}); };
+  const std::string name = scenario.is_threshold() ? "proposals_lt_" : "proposals_ic_";
+  model.share(name + std::to_string(std::ilogb(level)), build, table.potential_, table.rows_, table.ends_,
+              table.guides_);
+  return tables.try_emplace({level, diffusion}, std::move(table)).first->second;
 }
 
-Proposals::Proposals(const WeightedGraph& weighted, Span<double> values)
-    : out_edges_(weighted.scenario().model.derived<OutEdges>()), ends_(out_edges_.values.size()) {
+Proposals::Proposals(const WeightedGraph& weighted, Span<double> values) : Proposals(weighted.scenario().model) {
+  if (values.empty()) {
+    weighted.share(
+        "proposals", [&] { build(weighted, {}); }, potential_, rows_, ends_, guides_);
+  } else {
+    build(weighted, values);
+  }
+}
+
+void Proposals::build(const WeightedGraph& weighted, Span<double> values) {
   // Until its row is laid out, an edge's end holds its weight. A source meets its targets in ascending order.
-  Vec<uint32_t> next = out_edges_.offsets;
-  weighted.for_each_edge([&](NodeId source, NodeId /*target*/, double weight) { ends_[next[source]++] = weight; });
-  potential_ = bound_potentials(weighted, values, ends_);
+  Vec<double> ends(out_edges_.values.size());
+  Vec<uint32_t> next(out_edges_.offsets.begin(), out_edges_.offsets.end());
+  weighted.for_each_edge([&](NodeId source, NodeId /*target*/, double weight) { ends[next[source]++] = weight; });
+  potential_ = bound_potentials(weighted, values, ends);
 
-  rows_.resize(out_edges_.count());
-  guides_.resize(ends_.size());
+  Vec<Row> rows(out_edges_.count());
+  Vec<uint32_t> guides(ends.size());
   const double timely_share = weighted.scenario().timely_share();
-  parallel_ranges(rows_.size(), kItemsPerTask, [&](size_t first, size_t last) {
+  parallel_ranges(rows.size(), kItemsPerTask, [&](size_t first, size_t last) {
     for (auto node = static_cast<NodeId>(first); node < last; ++node)
-      lay_out(node, timely_share, weighted.scenario().is_threshold());
+      rows[node] = lay_out(node, timely_share, weighted.scenario().is_threshold(), ends, guides);
   });
+  rows_ = std::move(rows);
+  ends_ = std::move(ends);
+  guides_ = std::move(guides);
 }
 
-void Proposals::lay_out(NodeId node, double timely_share, bool is_threshold) {
+Proposals::Row Proposals::lay_out(NodeId node, double timely_share, bool is_threshold, std::span<double> ends,
+                                  std::span<uint32_t> all_guides) const {
   // Anything shorter would overflow the cells' scale, and no sample could hit it.
   constexpr double kShortest = 1e-280;
   Row row{out_edges_.begin(node), out_edges_.end(node), 0, 0, 0, std::numeric_limits<float>::max(), 0, 0};
   for (uint32_t position = row.begin; position < row.end; ++position) {
     const NodeId target = edge(position).target;
-    const double bound = timely_share * ends_[position];
+    const double bound = timely_share * ends[position];
     const double width = is_threshold ? bound * potential_[target] : hazard(bound);
-    ends_[position] = row.length += width;
+    ends[position] = row.length += width;
     if (width == 0) continue;
     row.promise += bound * potential_[target];
     row.narrowest = std::min(row.narrowest, static_cast<float>(width));
     row.next_potential = std::max(row.next_potential, std::min(row.peak_potential, potential_[target]));
     row.peak_potential = std::max(row.peak_potential, potential_[target]);
   }
-  if (row.length < kShortest) return;
+  if (row.length < kShortest) return {};
   row.cells_per_length = (row.end - row.begin) / row.length;
   // Without a branch on the widths: mark the cell where each edge ends, then carry the marks leftwards.
-  const std::span guides = std::span(guides_).subspan(row.begin, row.end - row.begin);
+  const std::span guides = all_guides.subspan(row.begin, row.end - row.begin);
   std::ranges::fill(guides, row.end - 1);
-  for (uint32_t position = row.end; position-- > row.begin;) guides[row.cell(ends_[position])] = position;
+  for (uint32_t position = row.end; position-- > row.begin;) guides[row.cell(ends[position])] = position;
   for (size_t cell = guides.size() - 1; cell > 0; --cell) guides[cell - 1] = std::min(guides[cell - 1], guides[cell]);
-  rows_[node] = row;
+  return row;
 }
 
 }  // namespace influence

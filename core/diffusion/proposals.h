@@ -65,13 +65,17 @@ class Proposals {
   float potential(NodeId node) const { return potential_[node]; }
 
  private:
-  void lay_out(NodeId node, double timely_share, bool is_threshold);
+  explicit Proposals(const Model& model) : out_edges_(model.derived<OutEdges>()) {}
 
-  const OutEdges& out_edges_;
-  Vec<float> potential_;
-  Vec<Row> rows_;
-  Vec<double> ends_;
-  Vec<uint32_t> guides_;  // for each cell, the first edge that reaches into it
+  void build(const WeightedGraph& weighted, Span<double> values);
+  Row lay_out(NodeId node, double timely_share, bool is_threshold, std::span<double> ends,
+              std::span<uint32_t> all_guides) const;
+
+  OutEdges out_edges_;
+  Frozen<float> potential_;
+  Frozen<Row> rows_;
+  Frozen<double> ends_;
+  Frozen<uint32_t> guides_;  // for each cell, the first edge that reaches into it
 };
 
 }  // namespace influence

@@ -9,6 +9,16 @@ struct LatestScenario {
   std::shared_ptr<const WeightedGraph> weighted;
 };
 
+// Spelled out and not hashed, so that no role can forge the tables of another's question. Empty if that is too long.
+std::string name_of(const Scenario& scenario) {
+  constexpr size_t kMostFeatures = 12;
+  if (!scenario.removed.empty() || scenario.message.size() > kMostFeatures) return {};
+  std::string name(Shelf::kPassing);
+  name.append(scenario.is_threshold() ? "lt_" : "ic_").append(format_number(scenario.deadline)).append("_");
+  for (const FeatureId feature : scenario.message) name.append(std::to_string(feature)).append("_");
+  return name;
+}
+
 }  // namespace
 
 WeightedGraph::WeightedGraph(const Scenario& scenario, MessageRange messages)
@@ -23,7 +33,7 @@ WeightedGraph::WeightedGraph(const Scenario& scenario, MessageRange messages)
 
 std::shared_ptr<const WeightedGraph> WeightedGraph::of(const Scenario& scenario) {
   const auto build = [&] {
-    return std::make_shared<const WeightedGraph>(scenario, MessageRange(scenario.model, {&scenario.message, 1}));
+    return std::make_shared<WeightedGraph>(scenario, MessageRange(scenario.model, {&scenario.message, 1}));
   };
   if (!scenario.drawn.empty() || is_inside_task()) return build();
   std::shared_ptr<const WeightedGraph>& latest = scenario.model.scratch<LatestScenario>().weighted;
@@ -33,7 +43,9 @@ std::shared_ptr<const WeightedGraph> WeightedGraph::of(const Scenario& scenario)
   };
   if (!latest || !is_alike(latest->scenario())) {
     latest.reset();
-    latest = build();
+    const std::shared_ptr<WeightedGraph> built = build();
+    built->name_ = name_of(scenario);
+    latest = built;
   }
   return latest;
 }

@@ -43,6 +43,12 @@ class WeightedGraph {
     return *static_cast<const T*>(slot.get());
   }
 
+  // As Model::share, for the arrays of such a table.
+  template <class... T>
+  void share(const char* table, const std::function<void()>& build, Frozen<T>&... arrays) const {
+    name_.empty() || is_inside_task() ? build() : scenario_.model.share(name_ + table, build, arrays...);
+  }
+
   WeightedGraph(const WeightedGraph&) = delete;
   WeightedGraph& operator=(const WeightedGraph&) = delete;
 
@@ -52,6 +58,7 @@ class WeightedGraph {
   const Weights& weights_;
   MessageRange messages_;
   bool is_even_;
+  std::string name_;  // of the scenario; empty if its tables are not shared
   mutable std::map<std::type_index, std::shared_ptr<const void>> tables_;
 };
 

@@ -25,7 +25,7 @@ class Race {
     double appeal = 0;
     for (const Launch& launch : launches_) appeal = std::max(appeal, Appeal(scenario_.model, launch.message).value());
     double followers = 0;
-    for (const NodeId seed : launches_.back().seeds) followers += scenario_.model.derived<OutDegrees>()[seed];
+    for (const NodeId seed : launches_.back().seeds) followers += scenario_.model.derived<OutEdges>().length(seed);
     // Reverse sets, with their cheaper tables, go first if the fewest worlds that could do would cost more than those.
     const double least_work = LaneSampler::least_work() * followers / precision_.tolerance;
     const bool is_small = least_work < ReverseEstimator::price(scenario_.model.graph) ||
@@ -151,7 +151,6 @@ double negligible_error(const Scenario& scenario) {
 
 void prepare_estimates(const Scenario& scenario) {
   Proposals::general(scenario.model, Appeal(scenario.model, scenario.message).value());
-  scenario.model.derived<OutDegrees>();
   scenario.model.scratch<SlotPool>();
 }
 

@@ -8,12 +8,18 @@ namespace influence {
 namespace {
 
 // By node: the sum of b over its out-edges.
-struct OutWeights : Vec<float> {
-  explicit OutWeights(const Model& model) : Vec<float>(model.nodes.size()) {
-    for (EdgeId edge = 0; edge < model.graph.edge_count(); ++edge) {
-      checkpoint();
-      (*this)[model.graph.source(edge)] += static_cast<float>(model.base[edge]);
-    }
+struct OutWeights : Frozen<float> {
+  explicit OutWeights(const Model& model) {
+    Frozen<float>& own = *this;
+    const auto build = [&] {
+      Vec<float> sums(model.nodes.size());
+      for (EdgeId edge = 0; edge < model.graph.edge_count(); ++edge) {
+        checkpoint();
+        sums[model.graph.source(edge)] += static_cast<float>(model.base[edge]);
+      }
+      own = std::move(sums);
+    };
+    model.share("out_weights", build, own);
   }
 };
 

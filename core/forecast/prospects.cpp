@@ -1,5 +1,5 @@
-// Contract: see the header. Method: each of the latest actors adds to the sums of its neighbours and its companions. All
-// else that is known of a node is looked up only when it is described.
+// Contract: see the header. Method: each of the latest actors adds to the sums of its neighbours and its companions.
+// All else that is known of a node is looked up only when it is described.
 //
 // A stored ranker was fitted to exactly these inputs, so a change to any of them needs a new array in the stored model.
 #include "core/forecast/prospects.h"
@@ -30,17 +30,24 @@ double Regulars::weight_of(const Model& model, NodeId node) {
   return 0.25 + habit.memories[0] + habit.actions / 8;
 }
 
-Regulars::Regulars(const Model& model) : weight_before{0} {
-  Vec<std::pair<double, NodeId>> order;
-  for (NodeId node = 0; node < model.nodes.size(); ++node) {
-    checkpoint();
-    if (const double weight = weight_of(model, node); weight > 0) order.emplace_back(-weight, node);
-  }
-  sort_cancellably(order);
-  for (const auto& [minus_weight, node] : order) {
-    nodes.push_back(node);
-    weight_before.push_back(weight_before.back() - minus_weight);
-  }
+Regulars::Regulars(const Model& model) {
+  const auto build = [&] {
+    Vec<std::pair<double, NodeId>> order;
+    for (NodeId node = 0; node < model.nodes.size(); ++node) {
+      checkpoint();
+      if (const double weight = weight_of(model, node); weight > 0) order.emplace_back(-weight, node);
+    }
+    sort_cancellably(order);
+    Vec<NodeId> ordered;
+    Vec<double> sums{0};
+    for (const auto& [minus_weight, node] : order) {
+      ordered.push_back(node);
+      sums.push_back(sums.back() - minus_weight);
+    }
+    nodes = std::move(ordered);
+    weight_before = std::move(sums);
+  };
+  model.share("regulars", build, nodes, weight_before);
 }
 
 // One actor's part.
@@ -60,7 +67,8 @@ size_t Prospects::work_of(const Model& model, Span<Event> actors) {
   size_t work = actors.size();
   for (const Event& actor : latest_of(actors, kLatestNeighbours))
     work += out_edges.length(actor.node) + model.graph.in_degree(actor.node);
-  for (const Event& actor : latest_of(actors, kLatestCompanions)) work += model.succession.companions.length(actor.node);
+  for (const Event& actor : latest_of(actors, kLatestCompanions))
+    work += model.succession.companions.length(actor.node);
   return work;
 }
 
@@ -81,7 +89,8 @@ void Prospects::load(const Model& model, const LiveItem& item, const Stretch& st
     table_[actor.node].has_acted = true;
   }
   all_circles_ = 0;
-  for (size_t level = 0; level < kCommunityLevels; ++level) circles_[level].reset(model.background.community_shares[level].size());
+  for (size_t level = 0; level < kCommunityLevels; ++level)
+    circles_[level].reset(model.background.community_shares[level].size());
 
   for (size_t back = 0; back < std::min(actors.size(), kLatestNeighbours); ++back) {
     const Event& actor = actors[actors.size() - 1 - back];
@@ -177,7 +186,8 @@ void Prospects::describe_context(const Stretch& stretch) {
   day_ = point_of_day(item_.now);
   // As a share of the log: the actions since its end that the pace of its last quarter promises, and nobody told us of.
   const double quarter = settings.end - calendar.time_at(0.75 * calendar.periods()) + settings.unit;
-  const double untold = (item_.now - settings.end) / std::max(4 * quarter, 1.0) - static_cast<double>(known_moments_) / settings.actions;
+  const double untold =
+      (item_.now - settings.end) / std::max(4 * quarter, 1.0) - static_cast<double>(known_moments_) / settings.actions;
   const std::array<float, kContextInputs> shared{
       place_,
       age_,
@@ -210,7 +220,8 @@ Prospects::Activity Prospects::activity_of(NodeId node, const Habit& habit) cons
   }
   if (activity.idle < 0) {
     const Calendar calendar{succession.period_starts};
-    const double usual = calendar.time_at(std::max(habit.first, log_share_ - 1 / rate) * static_cast<float>(calendar.periods()));
+    const double usual =
+        calendar.time_at(std::max(habit.first, log_share_ - 1 / rate) * static_cast<float>(calendar.periods()));
     activity.idle = std::max(item_.now - usual, 0.0);
   }
   return activity;
@@ -219,7 +230,10 @@ Prospects::Activity Prospects::activity_of(NodeId node, const Habit& habit) cons
 void Prospects::prefetch(NodeId node) const {
   if (node >= model_->nodes.size()) return;
   const Habit& habit = model_->succession.habits[node];
-  for (const void* address : std::initializer_list<const void*>{&habit, &habit.day_y, &model_->graph.sources.offsets[node], &out_edges_->offsets[node], &model_->interests.offsets[node], &model_->background.communities[0][node], &model_->background.communities[1][node]})
+  for (const void* address : std::initializer_list<const void*>{
+           &habit, &habit.day_y, &model_->graph.sources.offsets[node], &out_edges_->offsets[node],
+           &model_->interests.offsets[node], &model_->background.communities[0][node],
+           &model_->background.communities[1][node]})
     __builtin_prefetch(address);
 }
 
@@ -233,7 +247,9 @@ Prospects::Inputs Prospects::describe(const Ties& ties) const {
   const Activity activity = activity_of(node, habit);
   const auto circle = [&](size_t level) {
     const Circle* own = is_known ? circles_[level].find(background.communities[level][node]) : nullptr;
-    return own == nullptr ? 0 : static_cast<float>(own->actors / all_circles_ / std::max(background.community_shares[level][own->node], 1e-9));
+    return own == nullptr ? 0
+                          : static_cast<float>(own->actors / all_circles_ /
+                                               std::max(background.community_shares[level][own->node], 1e-9));
   };
   const Span<FeatureId> interests = is_known ? model.interests[node] : Span<FeatureId>();
   double match = 0;
@@ -282,7 +298,8 @@ Prospects::Inputs Prospects::describe(const Ties& ties) const {
                           habit.age - age_,
                           habit.gap,
                           habit.day_x * day_.first + habit.day_y * day_.second};
-  static_assert(std::tuple_size_v<decltype(amounts)> + std::tuple_size_v<decltype(others)> + kContextInputs == Succession::kInputs);
+  static_assert(std::tuple_size_v<decltype(amounts)> + std::tuple_size_v<decltype(others)> + kContextInputs ==
+                Succession::kInputs);
   Inputs inputs = context_;
   std::ranges::copy(others, std::ranges::transform(amounts, inputs.begin(), rough_log).out);
   return inputs;

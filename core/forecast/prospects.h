@@ -36,11 +36,12 @@ struct Regulars {
   static double weight_of(const Model& model, NodeId node);
   // The place in `nodes` at which the sum of the weights passes this.
   size_t place_at(double weight) const {
-    return std::ranges::upper_bound(weight_before.begin() + 1, weight_before.end() - 1, weight) - weight_before.begin() - 1;
+    return std::ranges::upper_bound(weight_before.begin() + 1, weight_before.end() - 1, weight) -
+           weight_before.begin() - 1;
   }
 
-  Vec<NodeId> nodes;
-  Vec<double> weight_before;  // and then that of all
+  Frozen<NodeId> nodes;
+  Frozen<double> weight_before;  // and then that of all
 };
 
 // For one thread, and one item at a time. Loading costs what the latest actors and their neighbours cost.
@@ -55,7 +56,8 @@ class Prospects {
   static size_t work_of(const Model& model, Span<Event> actors);
 
   // The arguments must outlive the use of this item. Its nodes and the recent ones are below `node_bound`.
-  void load(const Model& model, const LiveItem& item, const Stretch& stretch, const RecentActions& recent, size_t node_bound);
+  void load(const Model& model, const LiveItem& item, const Stretch& stretch, const RecentActions& recent,
+            size_t node_bound);
 
   // The actors and the nodes that are tied to them.
   Span<Ties> tied() const { return table_.entries(); }

@@ -24,7 +24,7 @@ OutDegrees::OutDegrees(const Graph& graph) : Vec<uint32_t>(graph.node_count()) {
 }
 
 OutEdges::OutEdges(const Graph& graph)
-    : Lists<OutEdge>(group_by_key<OutEdge>(graph.node_count(), [&](const auto& add) {
+    : FrozenLists<OutEdge>(group_by_key<OutEdge>(graph.node_count(), [&](const auto& add) {
         for (NodeId target = 0; target < graph.node_count(); ++target) {
           for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) {
             add(graph.source(edge), OutEdge{target, edge});

@@ -27,7 +27,8 @@ struct OutEdge {
 };
 
 // For each source, its edges by ascending target.
-struct OutEdges : Lists<OutEdge> {
+struct OutEdges : FrozenLists<OutEdge> {
+  OutEdges() = default;
   explicit OutEdges(const Graph& graph);
 };
 

@@ -78,6 +78,12 @@ ArchiveReader::ArchiveReader(size_t chunks, Fetch fetch) : fetch_(std::move(fetc
   if (next_chunk != chunks) throw_corrupt("it has chunks that its header does not list");
 }
 
+uint64_t ArchiveReader::bytes() const {
+  uint64_t total = 0;
+  for (const Located& section : sections_) total += section.bytes;
+  return total;
+}
+
 const ArchiveReader::Located* ArchiveReader::find(std::string_view name) const {
   for (const Located& section : sections_) {
     if (name == std::string_view(section.name.data(), strnlen(section.name.data(), section.name.size())))

@@ -53,6 +53,7 @@ class ArchiveReader {
 
   ArchiveReader(size_t chunks, Fetch fetch);
 
+  uint64_t bytes() const;
   bool has(std::string_view name) const { return find(name) != nullptr; }
 
   template <class T>

@@ -203,17 +203,24 @@ Summary decode_summary(const ArchiveReader& archive) {
   return summary;
 }
 
-ModelData decode_model(const ArchiveReader& archive) {
+ModelData decode_model(const ArchiveReader& archive, Shelf* shelf) {
   ModelData model;
   model.summary = decode_summary(archive);
   Vec<double> settings;
   archive.read("settings", settings);
   decode_settings(settings, model);
-  for_each_array(model, [&](const std::string& name, auto& values) { archive.read(name, values); });
-  for_each_optional_array(model, [&](const std::string& name, auto& values) {
-    if (archive.has(name)) archive.read(name, values);
+  const auto for_all_arrays = [&](const auto& visit) {
+    const auto unnamed = [&](const std::string&, auto& values) { visit(values); };
+    for_each_array(model, unnamed);
+    for_each_optional_array(model, unnamed);
+  };
+  share_arrays(shelf, "model", for_all_arrays, [&] {
+    for_each_array(model, [&](const std::string& name, auto& values) { archive.read(name, values); });
+    for_each_optional_array(model, [&](const std::string& name, auto& values) {
+      if (archive.has(name)) archive.read(name, values);
+    });
+    check_model(model);
   });
-  check_model(model);
   return model;
 }
 

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <typeindex>
 
+#include "core/base/shelf.h"
 #include "core/graph/network_builder.h"
 #include "core/model/background.h"
 #include "core/model/delays.h"
@@ -60,8 +61,10 @@ struct ModelData : Network {
 // a task, they must exist already.
 class Model : public ModelData {
  public:
-  explicit Model(ModelData data) : ModelData(std::move(data)) {}
-  // Without the kept objects, which point into the original.
+  // The shelf, if there is one, is for this data alone.
+  explicit Model(ModelData data, std::unique_ptr<Shelf> shelf = nullptr)
+      : ModelData(std::move(data)), shelf_(std::move(shelf)) {}
+  // Without the shelf and the kept objects, which point into the original.
   Model(const Model& other) : ModelData(other) {}
   Model& operator=(const Model&) = delete;
 
@@ -77,6 +80,13 @@ class Model : public ModelData {
     return kept<T>(scratch_);
   }
 
+  // Has `build` fill the arrays of a table, unless another process has done so for this model. Not inside a task.
+  template <class... T>
+  void share(const std::string& name, const std::function<void()>& build, Frozen<T>&... arrays) const {
+    share_arrays(
+        shelf_.get(), name, [&](const auto& visit) { (visit(arrays), ...); }, build);
+  }
+
  private:
   using ByType = std::map<std::type_index, std::shared_ptr<void>>;
 
@@ -86,6 +96,11 @@ class Model : public ModelData {
     if (!object) {
       if constexpr (std::is_constructible_v<T, const Model&>) {
         object = std::make_shared<T>(*this);
+      } else if constexpr (std::is_same_v<T, OutEdges>) {
+        OutEdges edges;
+        share(
+            "out_edges", [&] { edges = OutEdges(graph); }, edges.offsets, edges.values);
+        object = std::make_shared<T>(std::move(edges));
       } else {
         object = std::make_shared<T>(graph);
       }
@@ -93,12 +108,17 @@ class Model : public ModelData {
     return *static_cast<T*>(object.get());
   }
 
+  std::unique_ptr<Shelf> shelf_;
   mutable ByType derived_, scratch_;
 };
 
 // For each feature, the ascending nodes that are interested in it.
-struct Audiences : Lists<NodeId> {
-  explicit Audiences(const Model& model) : Lists<NodeId>(transpose(model.interests, model.features.size())) {}
+struct Audiences : FrozenLists<NodeId> {
+  explicit Audiences(const Model& model) {
+    model.share(
+        "audiences", [&] { FrozenLists<NodeId>::operator=(transpose(model.interests, model.features.size())); },
+        offsets, values);
+  }
 };
 
 // The features of a message, without repeats.

@@ -2,19 +2,30 @@
 
 namespace influence {
 
-Weights::Weights(const Model& model) : model_(&model), traits_(model.graph.node_count()) {
-  if (model.diffusion == Diffusion::kLinearThreshold && model.link == Link::kLinear && !model.base.empty()) {
-    totals_.resize(traits_.size());
-  }
-  if (model.link == Link::kSigmoid && !model.base.empty()) shares_.resize(traits_.size());
-  parallel_ranges(traits_.size(), kItemsPerTask, [&](size_t begin, size_t end) {
-    for (size_t node = begin; node < end; ++node) describe(static_cast<NodeId>(node));
-  });
-  responds_anywhere_ = std::ranges::any_of(traits_, [](uint8_t traits) { return (traits & kResponds) != 0; });
-  is_uniform_everywhere_ = std::ranges::all_of(traits_, [](uint8_t traits) { return (traits & kUniform) != 0; });
+Weights::Weights(const Model& model) : model_(&model) {
+  Frozen<uint8_t> traits_of_all;  // those of any node, and of every node
+  const auto build = [&] {
+    const uint32_t nodes = model.graph.node_count();
+    const bool may_rescale =
+        model.diffusion == Diffusion::kLinearThreshold && model.link == Link::kLinear && !model.base.empty();
+    Tables tables{Vec<uint8_t>(nodes), Vec<double>(model.link == Link::kSigmoid && !model.base.empty() ? nodes : 0),
+                  Vec<Totals>(may_rescale ? nodes : 0)};
+    parallel_ranges(nodes, kItemsPerTask, [&](size_t begin, size_t end) {
+      for (size_t node = begin; node < end; ++node) describe(static_cast<NodeId>(node), tables);
+    });
+    traits_of_all =
+        Vec<uint8_t>{std::reduce(tables.traits.begin(), tables.traits.end(), uint8_t{0}, std::bit_or<uint8_t>()),
+                     std::reduce(tables.traits.begin(), tables.traits.end(), kUniform, std::bit_and<uint8_t>())};
+    traits_ = std::move(tables.traits);
+    shares_ = std::move(tables.shares);
+    totals_ = std::move(tables.totals);
+  };
+  model.share("weights", build, traits_, shares_, totals_, traits_of_all);
+  responds_anywhere_ = (traits_of_all[0] & kResponds) != 0;
+  is_uniform_everywhere_ = (traits_of_all[1] & kUniform) != 0;
 }
 
-void Weights::describe(NodeId node) {
+void Weights::describe(NodeId node, Tables& tables) const {
   const Model& model = *model_;
   const EdgeId first = model.graph.sources.begin(node);
   const EdgeId end = model.base.empty() ? first : model.graph.sources.end(node);
@@ -29,9 +40,9 @@ void Weights::describe(NodeId node) {
     totals.most_boost = std::max(totals.most_boost, boost(edge));
   }
   const bool can_rise = model.link == Link::kSigmoid ? model.graph.in_degree(node) > 0 : totals.boost > 0;
-  traits_[node] = (uniform ? kUniform : 0) | (can_rise && model.interests.length(node) > 0 ? kResponds : 0);
-  if (!totals_.empty()) totals_[node] = totals;
-  if (!shares_.empty() && first < end) shares_[node] = model.base[first];
+  tables.traits[node] = (uniform ? kUniform : 0) | (can_rise && model.interests.length(node) > 0 ? kResponds : 0);
+  if (!tables.totals.empty()) tables.totals[node] = totals;
+  if (!tables.shares.empty() && first < end) tables.shares[node] = model.base[first];
 }
 
 // What the weights into a node are multiplied by, so that under LT they add up to at most 1.

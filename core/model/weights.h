@@ -89,15 +89,21 @@ class Weights {
     return odds / (1 + odds);
   }
 
-  void describe(NodeId node);
+  struct Tables {
+    Vec<uint8_t> traits;
+    Vec<double> shares;
+    Vec<Totals> totals;
+  };
+
+  void describe(NodeId node, Tables& tables) const;
   double rescaling(NodeId node, double match, double appeal) const;
 
   const Model* model_;
-  Vec<uint8_t> traits_;
+  Frozen<uint8_t> traits_;
   bool responds_anywhere_ = false;
   bool is_uniform_everywhere_ = false;
-  Vec<double> shares_;  // the sigmoid's x of the first edge, which spares a cache miss
-  Vec<Totals> totals_;  // only where weights may need rescaling
+  Frozen<double> shares_;  // the sigmoid's x of the first edge, which spares a cache miss
+  Frozen<Totals> totals_;  // only where weights may need rescaling
 };
 
 // The effective weight of every edge for a message.

@@ -19,6 +19,7 @@ constexpr int kKilobytesPerMegabyte = 1024;
 int cores = 1;
 int threads = 0;
 int memory_limit_kb = 0;
+int shared_limit_kb = 0;
 
 void load_module() {
   cpu_set_t usable;
@@ -29,6 +30,9 @@ void load_module() {
   DefineCustomIntVariable(kMemoryLimit, "Memory that one backend may use, cached models included.", nullptr,
                           &memory_limit_kb, 2048 * kKilobytesPerMegabyte, kKilobytesPerMegabyte, INT_MAX, PGC_SUSET,
                           GUC_UNIT_KB, nullptr, nullptr, nullptr);
+  DefineCustomIntVariable("pg_influence.shared_limit", "Disk space for the copies of models that backends share.",
+                          nullptr, &shared_limit_kb, 8192 * kKilobytesPerMegabyte, 0, INT_MAX, PGC_SUSET, GUC_UNIT_KB,
+                          nullptr, nullptr, nullptr);
   EmitWarningsOnPlaceholders("pg_influence");
 
   host.interrupt_pending = &InterruptPending;
@@ -78,6 +82,8 @@ void restore_memory_limit() {
 }
 
 }  // namespace
+
+uint64_t shared_limit() { return static_cast<uint64_t>(shared_limit_kb) * 1024; }
 
 void apply_settings() {
   // Not while loading, which may happen outside a transaction. No setting may change during a parallel query.

@@ -4,7 +4,9 @@
 #include <mutex>
 
 #include "core/model/codec.h"
+#include "extension/storage/copy_folder.h"
 #include "extension/storage/model_table.h"
+#include "extension/storage/shared_copy.h"
 
 namespace influence::pg {
 namespace {
@@ -30,6 +32,13 @@ class ModelCache {
     const std::lock_guard lock(mutex_);
     entries_.push_back({table, std::move(key), std::move(model)});
     if (entries_.size() > kCapacity) entries_.pop_front();
+  }
+
+  // A mapping would keep a removed file on the disk. No worker runs now, so nothing else touches the entries.
+  void forget_dropped() {
+    entries_.remove_if([](const Entry& entry) {
+      return !pg_call([&] { return SearchSysCacheExists1(RELOID, ObjectIdGetDatum(entry.table)); });
+    });
   }
 
  private:
@@ -86,11 +95,20 @@ OpenModel open_model(const Call& call) {
   if (table.empty()) throw Error(Fault::kMissingModel, table.name() + " holds no model", kBuildHint);
 
   ModelCache& cache = ModelCache::instance();
+  sweep_copies();
+  cache.forget_dropped();
   require_memory(0);  // the limit may have been lowered
   std::string key = table.version_key();
   std::shared_ptr<const Model> model = cache.find(oid, key);
   if (!model) {
-    model = std::make_shared<const Model>(decode_model(table.archive()));
+    // A small model is decoded in less time than a connection takes, and only one backend sees a temporary table.
+    constexpr uint64_t kWorthSharing = 1 << 20;
+    const ArchiveReader archive = table.archive();
+    std::unique_ptr<Shelf> shelf;
+    if (archive.bytes() >= kWorthSharing && pg_call([&] { return get_rel_persistence(oid); }) != RELPERSISTENCE_TEMP)
+      shelf = std::make_unique<SharedCopy>(oid, key);
+    ModelData data = decode_model(archive, shelf.get());
+    model = std::make_shared<const Model>(std::move(data), std::move(shelf));
     cache.insert(oid, std::move(key), model);
   }
   return {std::move(model), table.name()};
