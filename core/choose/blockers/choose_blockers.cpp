@@ -17,7 +17,7 @@ constexpr double kRegretShare = 0.5;
 constexpr double kWorkPerChosenMember = 16;
 constexpr double kMostGrowth = 8;
 // Of the budget, for the last sample and greedy on it. The rest is for other starts.
-constexpr double kGreedyShare = 0.25;
+constexpr double kGreedyShare = 0.5;
 
 Sites describe_sites(Vec<NodeId> nodes, const Scenario& scenario, const BlockRequest& request) {
   Sites sites{std::move(nodes), {}, {}};
