@@ -43,11 +43,13 @@ NetworkBuilder::Built NetworkBuilder::build() && {
   IdCollector::Sorted nodes = nodes_.sorted();
   IdCollector::Sorted features = features_.sorted();
 
-  GroupedPairs edges = group_pairs(edges_, nodes.final_number, nodes.final_number, [&](uint32_t first, uint32_t again) {
-    if (base_.empty() || (base_[first] == base_[again] && boost_[first] == boost_[again])) return;
+  const std::function<void(uint32_t, uint32_t)> require_same_weights = [&](uint32_t first, uint32_t again) {
+    if (base_[first] == base_[again] && boost_[first] == boost_[again]) return;
     throw Error(Fault::kInvalidData, describe_edge(edges_[first]) + " is given twice, with different weights",
                 "Keep one row per edge, for example with GROUP BY source, target.");
-  });
+  };
+  GroupedPairs edges =
+      group_pairs(edges_, nodes.final_number, nodes.final_number, base_.empty() ? nullptr : require_same_weights);
   edges_ = {};
   GroupedPairs interests = group_pairs(interests_, nodes.final_number, features.final_number);
 

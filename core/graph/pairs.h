@@ -20,6 +20,7 @@ struct GroupedPairs {
 };
 
 // `final_key` and `final_value` renumber the ids. `on_repeat(first, again)` gets the indices of two equal pairs.
+// Without it `rows` stays empty, which saves most of the memory.
 GroupedPairs group_pairs(const BlockList<Pair>& pairs, Span<uint32_t> final_key, Span<uint32_t> final_value,
                          const std::function<void(uint32_t, uint32_t)>& on_repeat = nullptr);
 
