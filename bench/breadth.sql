@@ -110,6 +110,8 @@ INSERT INTO calls (call, reads) VALUES
   ($$influence_seeds(50, '{0,1}')$$, '{}'),
   ($$influence_block(few, 10, '{0,1}', model => 'quiet')$$, '{}'),
   ($$influence_block(few, 10, '{0,1}')$$, '{}'),
+  ($$influence_seeds(50, '{0,1}', 'wide', groups => 'SELECT node, feature % 10 AS group FROM node_features')$$, '{node_features}'),
+  ($$imfs_select(one, 1, model => 'wide', features => '{0,1}', goal => 'least')$$, '{}'),
   ($$influence_plan(10, 3, 'wide')$$, '{}'),
   ($$influence_next_seeds(few, few, model => 'wide')$$, '{}'),
   ($$influence_adaptivity(5, model => 'wide')$$, '{}'),

@@ -57,7 +57,8 @@ def adopters(db: Database) -> None:
         for log in "lastfm", "hepth", "douban", "christianity", "pheme", "twitter15":
             features = train_until(db, log, "SELECT percentile_disc(0.8) WITHIN GROUP (ORDER BY acted_at) FROM firsts")
             db.run(
-                "CREATE TABLE cases AS SELECT row_number() OVER ()::int AS number, * FROM (SELECT f.* FROM firsts f, cut"
+                "CREATE TABLE cases AS SELECT row_number() OVER ()::int AS number, *"
+                " FROM (SELECT f.* FROM firsts f, cut"
                 " WHERE acted_at > greatest(cut, start) ORDER BY md5(item || ' ' || node) LIMIT 2000) sample;"
                 " CREATE TABLE live AS SELECT f.node, number AS item, f.acted_at"
                 " FROM cases c JOIN firsts f ON f.item = c.item AND f.acted_at < c.acted_at; ANALYZE cases, live"
@@ -88,7 +89,8 @@ def sizes(db: Database) -> None:
             span = f"(interval '{age}' + '{within}')"
             complete = f"start + {span} <= (SELECT max(acted_at) FROM firsts)"
             starts = f"SELECT min(start) AS start FROM firsts WHERE {complete} GROUP BY item"
-            features = train_until(db, log, f"SELECT percentile_disc(0.7) WITHIN GROUP (ORDER BY start) FROM ({starts}) s")
+            cut = f"SELECT percentile_disc(0.7) WITHIN GROUP (ORDER BY start) FROM ({starts}) s"
+            features = train_until(db, log, cut)
             lags = "acted_at - start BETWEEN {} * interval '" + age + "' AND '" + age + "'"
             counts = ", ".join(f"count(*) FILTER (WHERE {lags.format(part)})" for part in (0, 0.5, 0.8))
             db.run(
@@ -130,7 +132,8 @@ def speed(db: Database) -> None:
         for call in "influence_next_adopters('{0}', 100, '{1}')", "influence_forecast('{0}', '{1}')":
             query = f"SELECT count(*) FROM {call}"
             tables = "live", "live_features"
-            each = [db.seconds(query.format(*(f"SELECT * FROM {t} WHERE item = {i}" for t in tables))) for i in range(100)]
+            sources = ([f"SELECT * FROM {table} WHERE item = {item}" for table in tables] for item in range(100))
+            each = [db.seconds(query.format(*pair)) for pair in sources]
             batch = []
             for threads in 2, 1:
                 db.run(f"SET pg_influence.threads = {threads}")

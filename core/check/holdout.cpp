@@ -55,7 +55,9 @@ Vec<char> set_items_aside(const IdDictionary& items, const ActionLog& log, uint6
   const Vec<uint32_t> actors = log.count_actors();
   Vec<char> is_set_aside(items.size());
   if (std::ranges::count_if(actors, [](uint32_t count) { return count > 1; }) < kFewestItems) return is_set_aside;
-  for_each_key(items.size(), [&](ItemId item) { is_set_aside[item] = substream(random_seed, 2, items[item].hash()) % 8 == 0 ? 1 : 0; });
+  for_each_key(items.size(), [&](ItemId item) {
+    is_set_aside[item] = substream(random_seed, 2, items[item].hash()) % 8 == 0 ? 1 : 0;
+  });
   return is_set_aside;
 }
 
@@ -115,7 +117,9 @@ std::optional<Rehearsal> rehearse(const Network& network, const IdDictionary& it
   Vec<char> is_sampled = sample_items(items, history.log, limits.actions, options.random_seed);
   const double cut = find_cut(history.log, is_sampled, options.holdout);
   if (std::ranges::count(find_held_out(history.log, is_sampled, cut), 1) == 0) return std::nullopt;
-  Vec<char> is_set_aside = options.fit.method == Method::kPooled ? set_items_aside(items, history.log, options.random_seed) : Vec<char>(items.size());
+  Vec<char> is_set_aside = options.fit.method == Method::kPooled
+                               ? set_items_aside(items, history.log, options.random_seed)
+                               : Vec<char>(items.size());
   Vec<char> is_seen(items.size());
   std::ranges::transform(is_sampled, is_set_aside, is_seen.begin(), std::greater());
   const std::optional<Model> model = refit(network, history, excerpt(history.log, is_seen, cut), cut, options.fit);
@@ -123,7 +127,8 @@ std::optional<Rehearsal> rehearse(const Network& network, const IdDictionary& it
   return Rehearsal{cut, std::move(is_sampled), std::move(is_set_aside), *model};
 }
 
-HoldoutScores check_on_latest(const Rehearsal& rehearsal, const History& history, uint64_t random_seed, const HoldoutLimits& limits) {
+HoldoutScores check_on_latest(const Rehearsal& rehearsal, const History& history, uint64_t random_seed,
+                              const HoldoutLimits& limits) {
   const auto& [cut, is_sampled, is_set_aside, model] = rehearsal;
   const Vec<char> is_held_out = find_held_out(history.log, is_sampled, cut);
   HoldoutScores scores{.items = static_cast<size_t>(std::ranges::count(is_held_out, 1))};

@@ -28,6 +28,7 @@ struct HoldoutScores {
 std::optional<Rehearsal> rehearse(const Network& network, const IdDictionary& items, const History& history,
                                   const TrainOptions& options, const HoldoutLimits& limits = {});
 
-HoldoutScores check_on_latest(const Rehearsal& rehearsal, const History& history, uint64_t random_seed, const HoldoutLimits& limits = {});
+HoldoutScores check_on_latest(const Rehearsal& rehearsal, const History& history, uint64_t random_seed,
+                              const HoldoutLimits& limits = {});
 
 }  // namespace influence

@@ -55,7 +55,8 @@ Vec<Vec<Adopter>> forecast_adopters(const Model& model, Span<LiveItem> items, co
       keep_likeliest(adopters, query.k);
       return adopters;
     });
-    if (capped) notify("sampling stopped at its cap on work, so some probabilities are rougher than the tolerance asks");
+    if (capped)
+      notify("sampling stopped at its cap on work, so some probabilities are rougher than the tolerance asks");
     return answers;
   }
   Prospects::prepare(model);

@@ -34,10 +34,10 @@ inline double gap_before(Span<Event> actors) {
 void order_actors(std::span<Event> actors);
 
 // Within 0.09 of log2(1 + value), and rising with it. Learned functions need no more, and it costs three instructions.
-inline float rough_log(float value) {
-  return static_cast<float>(std::bit_cast<int32_t>(1 + value)) * 0x1p-23F - 127;
-}
+inline float rough_log(float value) { return static_cast<float>(std::bit_cast<int32_t>(1 + value)) * 0x1p-23F - 127; }
 
-inline float log_of_time(double time, double unit) { return rough_log(static_cast<float>(std::min(time / unit, 1e30))); }
+inline float log_of_time(double time, double unit) {
+  return rough_log(static_cast<float>(std::min(time / unit, 1e30)));
+}
 
 }  // namespace influence

@@ -116,7 +116,8 @@ class Descent {
   void backward(size_t member) {
     const float slope = outputs_[member];
     ByUnit by_unit;
-    for (size_t unit = 0; unit < kUnits; ++unit) by_unit[unit] = units_[member][unit] > 0 ? slope * weights_.back()[unit] : 0;
+    for (size_t unit = 0; unit < kUnits; ++unit)
+      by_unit[unit] = units_[member][unit] > 0 ? slope * weights_.back()[unit] : 0;
     by_unit[0] = slope;
     Perceptron::add_scaled(slopes_.back(), units_[member], slope);
     Perceptron::add_scaled(slopes_[inputs_], by_unit, 1);

@@ -20,7 +20,8 @@ struct Examples {
 // Replaces the outputs for a group by the derivatives of its loss.
 using LossSlopes = std::function<void(uint32_t group, std::span<float> outputs)>;
 
-// Lowers the mean loss of `groups`, which are not empty, plus decay / 2 times the squared weights on standardised inputs.
+// Lowers the mean loss of `groups`, which are not empty, plus decay / 2 times the squared weights on standardised
+// inputs.
 Perceptron fit_perceptron(const Examples& examples, Span<uint32_t> groups, const LossSlopes& slopes, double decay,
                           uint64_t seed);
 

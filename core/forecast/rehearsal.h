@@ -12,7 +12,9 @@ struct Rehearsal {
   Model model;
 
   // Whether the model knew nothing that happened to the item from this time on, and its actions there may be used.
-  bool is_unseen(ItemId item, double time) const { return is_sampled[item] != 0 && (time > cut || is_set_aside[item] != 0); }
+  bool is_unseen(ItemId item, double time) const {
+    return is_sampled[item] != 0 && (time > cut || is_set_aside[item] != 0);
+  }
 };
 
 }  // namespace influence

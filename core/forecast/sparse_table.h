@@ -4,8 +4,8 @@
 
 namespace influence {
 
-// Entries for a few of many nodes, which cost nothing to forget: the sparse set of Briggs and Torczon (1993). An entry's
-// first member is its `node`.
+// Entries for a few of many nodes, which cost nothing to forget: the sparse set of Briggs and Torczon (1993). An
+// entry's first member is its `node`.
 template <class Entry>
 class SparseTable {
  public:

@@ -25,9 +25,9 @@ bool Background::is_sound(size_t nodes, size_t features) const {
     }
   }
   return all_sound(settings, 1, are_sound) && !present_activity.empty() &&
-         std::ranges::all_of(present_activity, is_positive) &&
-         period_starts.size() == present_activity.size() + 1 && sound::are_period_starts(period_starts) &&
-         all_sound(activity, nodes, is_amount) && all_sound(stays, nodes, is_stay) &&
+         std::ranges::all_of(present_activity, is_positive) && period_starts.size() == present_activity.size() + 1 &&
+         sound::are_period_starts(period_starts) && all_sound(activity, nodes, is_amount) &&
+         all_sound(stays, nodes, is_stay) &&
          all_sound(affinities, features,
                    [](const Affinity& each) { return is_amount(each.interested) && is_amount(each.other); }) &&
          all_sound(popularity_effects, features, [](double effect) { return is_amount(std::abs(effect)); });
