@@ -54,8 +54,8 @@ TEST_F(Notices, AForecastSaysWhenItCountsOnlyFollowers) {
     SELECT calt_define('edges', model => 'defined', delay => '1 hour'))");
   for (const std::string call : {"influence_forecast('live_actions'", "influence_next_adopters('live_actions', 1"}) {
     for (const std::string model : {"unchecked", "one_item", "pooled_model", "defined", "live_model"}) {
-      const std::string output =
-          output_of("SELECT 'done', count(*) FROM " + call + ", NULL, model => '" + model + "')");
+      std::string query = "SELECT 'done', count(*) FROM ";
+      const std::string output = output_of(query.append(call).append(", NULL, model => '").append(model).append("')"));
       EXPECT_THAT(output, testing::HasSubstr("done"));
       EXPECT_EQ(output.find("only whom followers would reach") == std::string::npos,
                 model == "defined" || model == "live_model")
