@@ -4,6 +4,18 @@
 
 namespace influence {
 
+Figure figure_of_sets(double hits, double sets, double value) {
+  const double unit = value / sets;
+  return {unit * hits, kZ95 * unit * std::sqrt(hits * (1 - hits / sets)), Figure::unseen_for(unit)};
+}
+
+bool grow_sets(double& sets, double work_per_set, double work) {
+  constexpr double kLargestGrowth = 1 / kPilotShare / kPilotShare;
+  const double wanted = sets == 0 ? kNever : std::max(work / work_per_set, 1 / kPilotShare);
+  sets = std::min(wanted, sets == 0 ? 1 / kPilotShare : kLargestGrowth * sets);
+  return sets == wanted;
+}
+
 ReverseEstimator::ReverseEstimator(SetSampler& sampler, Span<NodeId> seeds, size_t given, bool counts_given)
     : sampler_(sampler),
       seeds_(seeds),
@@ -35,11 +47,10 @@ void ReverseEstimator::add_stratum(bool roots_are_seeds, double sets, uint64_t r
     }
   });
 
-  const double unit = roots.sampled_value / trials;
   double so_far = 0;
   for (uint32_t rank = counts_given_ ? 0 : 1; rank < ranks_; ++rank) {
     hits.for_each([&](const Vec<uint64_t>& own) { so_far += static_cast<double>(own[rank]); });
-    Figure figure{unit * so_far, kZ95 * unit * std::sqrt(so_far * (1 - so_far / trials)), Figure::unseen_for(unit)};
+    Figure figure = figure_of_sets(so_far, trials, roots.sampled_value);
     // No seed reaches nothing, every seed counts on the last row, and if all nodes are seeds nothing else can.
     const bool is_last = rank + 1 == ranks_ && counts_given_;
     if (given_ + rank == 0 || (is_last && (roots_are_seeds || seeds_.size() == rank_of_.size())))
@@ -49,11 +60,8 @@ void ReverseEstimator::add_stratum(bool roots_are_seeds, double sets, uint64_t r
 }
 
 Measurement ReverseEstimator::measure(double work, uint64_t random_seed) {
-  // Sets can be huge, so their number grows by steps. Only the last step is kept.
-  constexpr double kLargestGrowth = 1 / kPilotShare / kPilotShare;
   for (uint64_t step = 0;; ++step) {
-    const double wanted = sets_ == 0 ? kNever : std::max(work / work_per_set_, 1 / kPilotShare);
-    sets_ = std::min(wanted, sets_ == 0 ? 1 / kPilotShare : kLargestGrowth * sets_);
+    const bool is_enough = grow_sets(sets_, work_per_set_, work);
     Measurement measurement{Vec<Figure>(ranks_)};
     double sampled_own = 0;
     for (size_t place = counts_given_ ? 0 : given_; place < seeds_.size(); ++place) {
@@ -69,7 +77,7 @@ Measurement ReverseEstimator::measure(double work, uint64_t random_seed) {
       add_stratum(true, sets_ * share, substream(random_seed, step, 1), measurement);
     }
     work_per_set_ = measurement.work / sets_;
-    if (sets_ == wanted) return measurement;
+    if (is_enough) return measurement;
   }
 }
 

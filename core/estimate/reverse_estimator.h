@@ -9,6 +9,12 @@
 
 namespace influence {
 
+// The value that the hits among some sets stand for, if the roots are drawn from this much value.
+Figure figure_of_sets(double hits, double sets, double value);
+
+// Sets can be huge, so their number grows by steps, from 0. True once they take this much work: only that step is kept.
+bool grow_sets(double& sets, double work_per_set, double work);
+
 class ReverseEstimator {
  public:
   // There is a figure for the first `given` seeds, and then for each further one: the value beyond those seeds, less

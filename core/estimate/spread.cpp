@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/estimate/forward_estimator.h"
+#include "core/estimate/lane_set_estimator.h"
 #include "core/estimate/reverse_estimator.h"
 
 namespace influence {
@@ -24,16 +25,18 @@ class Race {
     if (!scenario_.drawn.empty()) return;
     double appeal = 0;
     for (const Launch& launch : launches_) appeal = std::max(appeal, Appeal(scenario_.model, launch.message).value());
-    double followers = 0;
-    for (const NodeId seed : launches_.back().seeds) followers += scenario_.model.derived<OutEdges>().length(seed);
-    // Reverse sets, with their cheaper tables, go first if the fewest worlds that could do would cost more than those.
-    const double least_work = LaneSampler::least_work() * followers / precision_.tolerance;
-    const bool is_small = least_work < ReverseEstimator::price(scenario_.model.graph) ||
-                          guide_price() < kPilotShare * kPilotShare * kWorkBudget;
-    enter_forward(is_small || comparison_ == Comparison::kChain ? 0 : guide_price(), comparison_,
+    const bool has_rival = comparison_ != Comparison::kChain || lane_sets_;
+    enter_forward(has_rival && is_large() ? guide_price() : 0, comparison_,
                   [this, appeal](size_t) { return Guide::general(scenario_, appeal); });
     has_fitting_table_ = !scenario_.model.derived<Weights>().responds_anywhere() && scenario_.model.effect.empty() &&
                          !scenario_.has_deadline() && scenario_.removed.empty() && scenario_.values.empty();
+  }
+
+  // One message is better served by the sets that have a table.
+  void enter_lane_sets() {
+    if (launches_.size() == 1 || !LaneSetEstimator::serves(scenario_) || !is_large()) return;
+    lane_sets_.emplace(scenario_, launches_, random_());
+    estimators_.push_back({0, [this](double work) { return lane_sets_->measure(work); }});
   }
 
   // With one table for all the messages.
@@ -113,8 +116,18 @@ class Race {
  private:
   double guide_price() const { return Guide::price(scenario_.model.graph); }
 
+  // Reverse sets, with their cheaper tables, go first if the fewest worlds that could do would cost more than those.
+  bool is_large() const {
+    if (guide_price() < kPilotShare * kPilotShare * kWorkBudget) return false;
+    double followers = 0;
+    for (const NodeId seed : launches_.back().seeds) followers += scenario_.model.derived<OutEdges>().length(seed);
+    const double least_work = LaneSampler::least_work() * followers / precision_.tolerance;
+    return least_work >= ReverseEstimator::price(scenario_.model.graph);
+  }
+
+  // The first estimator that can measure a small spread enters at any price.
   bool is_affordable(double price) const {
-    return estimators_.empty() || price <= std::max(precision_.budget, work_before_);
+    return estimators_.size() == (lane_sets_ ? 1U : 0U) || price <= std::max(precision_.budget, work_before_);
   }
 
   void enter_forward(double price, Comparison comparison, std::function<Guide(size_t)> guide_for) {
@@ -132,6 +145,7 @@ class Race {
   bool has_fitting_table_ = false;
   double work_before_ = 0;  // on choosing what is measured
   std::deque<ForwardEstimator> forward_;
+  std::optional<LaneSetEstimator> lane_sets_;
   std::optional<SetSampler> sets_;
   std::optional<ReverseEstimator> reverse_;
   std::vector<Estimator> estimators_;
@@ -164,6 +178,7 @@ Vec<Estimate> estimate_messages(const Scenario& scenario, Span<NodeId> seeds, Sp
   Vec<Launch> launches;
   for (const Message& message : messages) launches.push_back({message, seeds});
   Race race(scenario, std::move(launches), Comparison::kSideBySide, precision);
+  race.enter_lane_sets();
   race.enter_general_forward();
   race.enter_fitted_forward();
   race.enter_separate();
@@ -175,6 +190,7 @@ Vec<Estimate> estimate_feature_ranking(const Scenario& scenario, Span<NodeId> se
   Vec<Launch> launches{{scenario.message, seeds}};
   for (const FeatureId pick : picks) launches.emplace_back(Launch(launches.back())).message.push_back(pick);
   Race race(scenario, std::move(launches), Comparison::kChain, precision);
+  race.enter_lane_sets();
   race.enter_general_forward();
   race.enter_fitted_forward();
   return race.run();

@@ -1,0 +1,53 @@
+#include "core/estimate/lane_set_estimator.h"
+
+#include "core/estimate/reverse_estimator.h"
+
+namespace influence {
+
+void LaneSetEstimator::add_group(Span<Launch> launches, uint64_t random_seed, Measurement& measurement) {
+  constexpr double kMostSetsPerTask = 1024;
+  constexpr double kWorkPerTask = 16 * kItemsPerTask;
+  // A lone group keeps what it has learned about the nodes.
+  if (!group_ || launches.size() < launches_.size()) group_.emplace(scenario_, launches);
+  const uint32_t node_count = scenario_.model.graph.node_count();
+  const double trials = std::ceil(sets_);
+  struct Tally {
+    std::array<uint64_t, kMostLanes> hits{};
+    uint64_t work = 0;
+  };
+  PerWorker<LaneSets> searches;
+  PerWorker<Tally> tallies;
+  const auto grain = static_cast<size_t>(std::clamp(kWorkPerTask / (work_per_set_ + 1), 1.0, kMostSetsPerTask));
+  parallel_ranges(static_cast<size_t>(trials), grain, [&](size_t begin, size_t end) {
+    Random random(substream(random_seed, begin));
+    Vec<LaneSets::Set> sets(end - begin);
+    for (LaneSets::Set& set : sets) set = {random.below(node_count), random()};
+    Tally& tally = tallies.local();
+    tally.work += static_cast<uint64_t>(searches.local(group_->weights).search(sets));
+    for (const LaneSets::Set& set : sets) {
+      for (unsigned lanes = set.reached; lanes != 0; lanes &= lanes - 1) ++tally.hits[std::countr_zero(lanes)];
+    }
+  });
+
+  tallies.for_each([&](const Tally& tally) { measurement.work += static_cast<double>(tally.work); });
+  for (size_t lane = 0; lane < launches.size(); ++lane) {
+    double hits = 0;
+    tallies.for_each([&](const Tally& tally) { hits += static_cast<double>(tally.hits[lane]); });
+    measurement.figures.push_back(figure_of_sets(hits, trials, node_count));
+  }
+}
+
+Measurement LaneSetEstimator::measure(double work) {
+  while (true) {
+    const bool is_enough = grow_sets(sets_, work_per_set_, work);
+    // All groups search the same worlds from the same roots.
+    const uint64_t random_seed = random_();
+    Measurement measurement;
+    for (size_t first = 0; first < launches_.size(); first += kMostLanes)
+      add_group(launches_.subspan(first, std::min(kMostLanes, launches_.size() - first)), random_seed, measurement);
+    work_per_set_ = measurement.work / sets_;
+    if (is_enough) return measurement;
+  }
+}
+
+}  // namespace influence
