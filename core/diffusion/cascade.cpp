@@ -5,7 +5,7 @@
 namespace influence {
 namespace {
 
-constexpr size_t kSourcesAtOnce = 128;
+constexpr size_t kSourcesAtOnce = 512;
 
 // No branch depends on chance: every target is written, and the end moves on only for those that are live.
 template <bool kShareDraws>
@@ -13,8 +13,18 @@ Cascade::Activation* write_live(const Arcs& arcs, uint64_t world, Span<Cascade::
                                 Cascade::Activation* end) {
   const uint32_t* offsets = arcs.offsets.data();
   const Arc* values = arcs.values.data();
-  for (const Cascade::Activation& spender : sources) {
-    const NodeId source = spender.node;
+  // A few lines of a row are fetched some rows ahead. The processor follows a longer row by itself.
+  constexpr size_t kRowsAhead = 12;
+  constexpr uint32_t kArcsPerLine = 5;
+  for (size_t row = 0; row < sources.size() + kRowsAhead; ++row) {
+    if (row < sources.size()) {
+      const uint32_t begin = offsets[sources[row].node];
+      const uint32_t last = std::max(offsets[sources[row].node + 1], begin + 1) - 1;
+      for (uint32_t line = 0; line < 4; ++line)
+        __builtin_prefetch(values + std::min(begin + line * kArcsPerLine, last));
+    }
+    if (row < kRowsAhead) continue;
+    const NodeId source = sources[row - kRowsAhead].node;
     for (size_t position = offsets[source], stop = offsets[source + 1]; position < stop; ++position) {
       const Arc arc = values[position];
       *end = {arc.target, source};
@@ -77,10 +87,7 @@ void Cascade::seed(Span<NodeId> nodes) {
 Span<Cascade::Activation> Cascade::try_edges(Span<Activation> sources) {
   checkpoint();
   size_t edges = 0;
-  for (const Activation& source : sources) {
-    edges += arcs_.length(source.node);
-    __builtin_prefetch(arcs_.values.data() + arcs_.begin(source.node));
-  }
+  for (const Activation& source : sources) edges += arcs_.length(source.node);
   edges_tried_ += edges;
   if (edges >= live_.size()) live_.resize(2 * edges + 1);
   const Span<Activation> live(live_.data(), share_draws_ ? write_live<true>(arcs_, world_, sources, live_.data())

@@ -116,6 +116,7 @@ class LaneWeights {
       const NodeId id = id_of(element);
       if (nodes_.has(id)) {
         __builtin_prefetch(&node(id));
+        __builtin_prefetch(&node(id).levels);
       } else {
         has_new = true;
         weights_.prefetch(id);
@@ -132,6 +133,7 @@ class LaneWeights {
                                                   : reinterpret_cast<const char*>(target.levels);
     __builtin_prefetch(first);
     __builtin_prefetch(first + 64);
+    if (Lanes > 1) __builtin_prefetch(first + sizeof(LaneValues<Lanes>) - 1);
   }
 
   // 0 in the lanes where the target is a seed or blocked.

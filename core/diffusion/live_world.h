@@ -40,6 +40,8 @@ class LiveWorld {
   // The nodes that are active in any lane, in the order in which they were found.
   Span<const Node*> reached() const { return reached_; }
 
+  void prefetch(const Node& node) { __builtin_prefetch(&states_[node.index]); }
+
   LaneMask lanes_of(const Node& node) { return states_[node.index].lanes; }
 
   // Whether no edge into the node can make a difference.

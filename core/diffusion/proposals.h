@@ -61,6 +61,11 @@ class Proposals {
     __builtin_prefetch(&out_edges_.values[position]);
   }
 
+  void prefetch_node(NodeId node) const {
+    __builtin_prefetch(&rows_[node]);
+    __builtin_prefetch(&potential_[node]);
+  }
+
   // In units of the mean value of a node. See potentials.h.
   float potential(NodeId node) const { return potential_[node]; }
 

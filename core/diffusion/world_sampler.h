@@ -162,9 +162,14 @@ class WorldSampler {
     for (Hit& hit : hits_) {
       hit.position = proposals_.locate(*hit.row, hit.point);
       weights_.prefetch_node(proposals_.edge(hit.position).target);
-      __builtin_prefetch(&proposals_.row(proposals_.edge(hit.position).target));
+      proposals_.prefetch_node(proposals_.edge(hit.position).target);
     }
     weights_.prepare(hits_, [&](const Hit& hit) { return proposals_.edge(hit.position).target; });
+    for (const Hit& hit : hits_) {
+      const Node& target = weights_.node(proposals_.edge(hit.position).target);
+      LaneWeights<Lanes>::prefetch(target);
+      world_.prefetch(target);
+    }
     uint32_t previous = UINT32_MAX;
     for (const Hit& hit : hits_) {
       if (std::exchange(previous, hit.position) == hit.position) continue;

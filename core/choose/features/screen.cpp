@@ -3,6 +3,12 @@
 #include <utility>
 
 namespace influence {
+namespace {
+
+// The nodes of a wide cascade are far more than a cache holds, so each pass fetches them this many steps early.
+constexpr uint32_t kStepsAhead = 32;
+
+}  // namespace
 
 Screen::Screen(const Scenario& scenario, Span<NodeId> seeds)
     : scenario_(scenario),
@@ -27,6 +33,7 @@ void Screen::expand(uint32_t node) {
   checkpoint();
   if (std::exchange(nodes_[node].is_expanded, true)) return;
   expanded_.push_back(node);
+  for (const OutEdge& edge : out_edges_[nodes_[node].id]) slots_.prefetch(edge.target);
   for (const auto [id, edge] : out_edges_[nodes_[node].id]) {
     const uint32_t target = index_of(id);
     if (target < seed_count_) continue;
@@ -73,6 +80,11 @@ void Screen::weigh(const Appeal& appeal, const Guide& guide) {
   levels_.resize(nodes_.size());
   parallel_ranges(nodes_.size(), kItemsPerTask / 4, [&](size_t begin, size_t end) {
     for (size_t index = begin; index < end; ++index) {
+      if (index + kStepsAhead < end) {
+        weights_.prefetch(nodes_[index + kStepsAhead].id);
+        guide.proposals->prefetch_node(nodes_[index + kStepsAhead].id);
+        __builtin_prefetch(scenario_.model.interests[nodes_[index + kStepsAhead / 2].id].data());
+      }
       Node& node = nodes_[index];
       Levels& levels = levels_[index];
       node.potential = guide.proposals->potential(node.id);
@@ -92,6 +104,7 @@ void Screen::weigh(const Appeal& appeal, const Guide& guide) {
   });
   parallel_ranges(arcs_.values.size(), 8 * kItemsPerTask, [&](size_t begin, size_t end) {
     for (size_t place = begin; place < end; ++place) {
+      if (place + kStepsAhead < end) __builtin_prefetch(&nodes_[arcs_.values[place + kStepsAhead].target]);
       Arc& arc = arcs_.values[place];
       arc.weight = nodes_[arc.target].uniform_weight;
       if (arc.weight < 0) arc.weight = static_cast<float>(timely_share * levels_[arc.target].now(edge_of_arc_[place]));
@@ -113,7 +126,12 @@ void Screen::sweep_worth(double unit) {
     checkpoint();
     Node& source = nodes_[expanded_[row]];
     float beyond = 0;
-    for (const Arc& arc : arcs_[row]) beyond += arc.weight * still_open(source, arc) * nodes_[arc.target].worth;
+    if (row >= kStepsAhead) __builtin_prefetch(&nodes_[expanded_[row - kStepsAhead]]);
+    for (uint32_t place = arcs_.begin(row); place < arcs_.end(row); ++place) {
+      if (place >= 2 * kStepsAhead) __builtin_prefetch(&nodes_[arcs_.values[place - 2 * kStepsAhead].target].chance);
+      const Arc& arc = arcs_.values[place];
+      beyond += arc.weight * still_open(source, arc) * nodes_[arc.target].worth;
+    }
     source.worth = std::min(source.potential, own_value(source) + beyond);
     steps += beyond;
   }
@@ -143,8 +161,14 @@ Vec<Prospect> Screen::add_up(const Appeal& appeal, double unit) {
   Vec<std::pair<float, float>> exposures(nodes_.size());  // where the edge makes no difference
   for (uint32_t row = 0; row < expanded_.size(); ++row) {
     checkpoint();
+    if (row + kStepsAhead < expanded_.size()) __builtin_prefetch(&nodes_[expanded_[row + kStepsAhead]].chance);
     const Node& source = nodes_[expanded_[row]];
     for (uint32_t place = arcs_.begin(row); source.chance > 0 && place < arcs_.end(row); ++place) {
+      if (place + kStepsAhead < arcs_.values.size()) {
+        const uint32_t coming = arcs_.values[place + kStepsAhead].target;
+        __builtin_prefetch(&nodes_[coming].chance);
+        __builtin_prefetch(&exposures[coming]);
+      }
       const Arc& arc = arcs_.values[place];
       const float open = source.chance * still_open(source, arc);
       if (nodes_[arc.target].uniform_weight < 0) {
@@ -161,6 +185,10 @@ Vec<Prospect> Screen::add_up(const Appeal& appeal, double unit) {
   Prospect elasticity;  // to the appeal
   for (auto index = static_cast<uint32_t>(seed_count_); index < nodes_.size(); ++index) {
     checkpoint();
+    if (index + kStepsAhead < nodes_.size()) {
+      __builtin_prefetch(model.interests.offsets.data() + nodes_[index + kStepsAhead].id);
+      __builtin_prefetch(model.interests[nodes_[index + kStepsAhead / 2].id].data());
+    }
     Node& node = nodes_[index];
     if (exposures[index].second > 0) weigh_inflow(index, 0, exposures[index].first, exposures[index].second);
     const Inflow& inflow = inflows[index];
