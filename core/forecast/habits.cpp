@@ -23,13 +23,31 @@ struct Place {
   uint32_t index, first, end;  // the latter two are its item's
 };
 
-Habit sum_habit(Span<Place> places, Span<Event> all, const Calendar& calendar, double end, double unit) {
+// For a pass over all the places in order: the one so many steps on, or the last.
+const Place& place_ahead(const Lists<Place>& places, const Place& place, ptrdiff_t steps) {
+  return (&place)[std::min(steps, &places.values.back() - &place)];
+}
+
+// The first and the last action that are near enough to be companions.
+std::pair<uint32_t, uint32_t> window_around(const Place& place, uint32_t window) {
+  return {place.index - std::min(window, place.index - place.first),
+          place.index + std::min(window, place.end - 1 - place.index)};
+}
+
+Habit sum_habit(const Lists<Place>& by_node, NodeId node, Span<Event> all, const Calendar& calendar, double end,
+                double unit) {
+  const Span<Place> places = by_node[node];
   Habit sum{};
   sum.actions = static_cast<float>(places.size());
   sum.first = places.empty() ? 0 : 1;
   double latest = -kNever;
-  for (const auto [index, first, item_end] : places) {
+  for (const Place& place : places) {
     checkpoint();
+    const Place& ahead = place_ahead(by_node, place, 8);
+    __builtin_prefetch(&all[window_around(ahead, 1).first]);
+    __builtin_prefetch(&all[ahead.index]);
+    __builtin_prefetch(&all[ahead.first]);
+    const auto [index, first, item_end] = place;
     const double time = all[index].time;
     const auto share = static_cast<float>(calendar.position(time) / calendar.periods());
     for (size_t memory = 0; memory < kMemorySpans.size(); ++memory)
@@ -73,8 +91,8 @@ struct Nearness {
 
 void count_companions(const Place& place, Span<Event> all, uint32_t window, double unit, SparseTable<Nearness>& near) {
   const float weight = 1 / std::sqrt(static_cast<float>(std::min(place.end - place.first, 2 * window)));
-  const uint32_t last = place.index + std::min(window, place.end - 1 - place.index);
-  for (uint32_t other = place.index - std::min(window, place.index - place.first); other <= last; ++other) {
+  const auto [first, last] = window_around(place, window);
+  for (uint32_t other = first; other <= last; ++other) {
     if (other == place.index) continue;
     const double lag = all[other].time - all[place.index].time;
     const float later = lag > 0 ? 1 : lag < 0 ? 0 : 0.5F;
@@ -99,17 +117,25 @@ Lists<Companion> find_companions(const Lists<Place>& places, Span<Event> all, do
     checkpoint();
     if (total <= kMostCompanions) break;
   }
+  constexpr size_t kEventsPerLine = 64 / sizeof(Event);
+  const bool is_large = places.count() > UINT16_MAX;  // or a table stays in the cache
   PerWorker<SparseTable<Nearness>> tables;
   return build_lists<Companion>(places.count(), [&](NodeId node, Vec<Companion>& companions) {
     SparseTable<Nearness>& near = tables.local();
     near.reset(places.count());
     for (const Place& place : places[node]) {
       checkpoint();
+      const auto [far_first, far_last] = window_around(place_ahead(places, place, 8), window);
+      for (size_t other = far_first; other < far_last; other += kEventsPerLine) __builtin_prefetch(&all[other]);
+      __builtin_prefetch(&all[far_last]);
+      const auto [first, last] = window_around(place_ahead(places, place, 3), window);
+      for (size_t other = first; other <= last && is_large; ++other) near.prefetch(all[other].node);
       count_companions(place, all, window, unit, near);
     }
     const std::span<Nearness> sums = near.entries();
     const size_t kept = std::min(sums.size(), static_cast<size_t>(quota(node, per_action)));
-    std::ranges::nth_element(sums, sums.begin() + static_cast<ptrdiff_t>(kept), std::greater(), &Nearness::strength);
+    std::ranges::nth_element(sums, sums.begin() + static_cast<ptrdiff_t>(kept), std::greater(),
+                             [](const Nearness& each) { return each.strength(); });
     for (const auto& [other, next, after, before, lags] : sums.first(kept)) {
       const float lag = after > 0 ? std::min(lags / after * Companion::kLagSteps + 0.5F, 255.0F) : 0;
       companions.push_back({other, Companion::code_of(next), Companion::code_of(after), Companion::code_of(before),
@@ -138,7 +164,7 @@ Succession learn_habits(const Lists<Event>& actors, uint32_t nodes, double end, 
   succession.period_starts = divide_into_periods(all);
   Vec<Habit> habits(nodes);
   for_each_key(nodes, [&](NodeId node) {
-    habits[node] = sum_habit(places[node], all, Calendar{succession.period_starts}, end, unit);
+    habits[node] = sum_habit(places, node, all, Calendar{succession.period_starts}, end, unit);
   });
   const auto actions = static_cast<double>(all.size());
   succession.settings = Vec<Succession::Settings>{{unit, end, actions, 0, take_means(habits, actions)}};

@@ -57,6 +57,10 @@ void BackgroundFit::classify_ages() {
   taken_ = build_lists<Taken>(facts_.events.count(), [&](ItemId item, Vec<Taken>& taken) {
     const size_t begin = taken.size();
     for (const auto& [time, node, entry] : facts_.events[item]) {
+      __builtin_prefetch(&rows_[entry].age_bin, 1);
+      __builtin_prefetch(&facts_.log().first.offsets[node]);
+    }
+    for (const auto& [time, node, entry] : facts_.events[item]) {
       const uint8_t bin = rows_[entry].age_bin = facts_.bins.of(time - facts_.events[item][0].time);
       rows_[entry].period = static_cast<uint8_t>(calendar.period_of(time));
       if (taken.size() == begin || taken.back().age_bin != bin) taken.push_back({bin, 0});
@@ -161,6 +165,7 @@ void BackgroundFit::expose(Span<double> totals, std::span<double> expected_by_pa
 }
 
 void BackgroundFit::add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) const {
+  __builtin_prefetch(&popularity_[facts_.item_ahead(entry, 8)]);
   const Row& row = rows_[entry];
   const double own = std::reduce(row.credit.begin(), row.credit.end());
   const double share = activity_.without(node, own) * earliness_.without(node * kAges + row.age_class, own) *
@@ -174,10 +179,13 @@ void BackgroundFit::add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) con
   terms.push_back(
       {static_cast<float>(share * popularity * kernels_[kLaunch].density(row.age_bin) * facts_.bins.first_width),
        part_of(kLaunch, row.age_bin)});
-  for (const PackedCount earlier : earlier_.by_entry[entry]) {
+  const Span<PackedCount> counts = earlier_.by_entry[entry];
+  terms.resize(terms.size() + counts.size());
+  Rate* term = terms.data() + terms.size() - counts.size();
+  for (const PackedCount earlier : counts) {
     const size_t trigger = earlier.part() / kLagBins;
     const double density = kernels_[trigger].density(earlier.part() % kLagBins) * facts_.bins.first_width;
-    terms.push_back({static_cast<float>(shares[trigger] * density * earlier.count()), earlier.part()});
+    *term++ = {static_cast<float>(shares[trigger] * density * earlier.count()), earlier.part()};
   }
 }
 

@@ -42,6 +42,9 @@ class Counter {
   void for_each_group(ItemId item, const Visit& visit) {
     const Span<Event> events = facts_.events[item];
     if (events.empty()) return;
+    for (const Event& event : events) {
+      for (const Vec<uint32_t>& level : communities_) __builtin_prefetch(&level[event.node]);
+    }
     visit(kCrowd, events);
     auto& [keys, sorted] = buffers_.local();
     for (size_t trigger = kCoarseCommunity; trigger < kTriggers; ++trigger) {
@@ -99,6 +102,11 @@ EarlierActions count_earlier_actions(const Facts& facts, Span<Vec<uint32_t>> com
   // The first pass sizes the lists. A node that has acted takes its share of the activity out of the risk set.
   const auto exposures = sum_over_keys<Exposures>(items, [&](ItemId item, Exposures& sums) {
     const SharedSums::Adder later = later_actions.adder();
+    for (const Event& event : facts.events[item]) {
+      __builtin_prefetch(&offsets[event.entry + 2], 1);
+      __builtin_prefetch(&facts.log().first.offsets[event.node]);
+      later.prefetch(size_t{event.node} * kTriggers + kCoarseCommunity);
+    }
     counter.for_each_group(item, [&](size_t trigger, Span<Event> events) {
       const double around = counter.actions_around(trigger, events[0].node);
       const auto share_of = [&](const Event& event) { return facts.log().first.length(event.node) / around; };
@@ -129,6 +137,9 @@ EarlierActions count_earlier_actions(const Facts& facts, Span<Vec<uint32_t>> com
   for (uint32_t& offset : offsets) offset = Lists<PackedCount>::checked_offset(total += offset);
   result.by_entry.values.resize(total);
   for_each_key(items, [&](ItemId item) {
+    for (const Event& event : facts.events[item]) __builtin_prefetch(&offsets[event.entry + 1], 1);
+    for (const Event& event : facts.events[item])
+      __builtin_prefetch(result.by_entry.values.data() + offsets[event.entry + 1], 1);
     counter.for_each_group(item, [&](size_t trigger, Span<Event> events) {
       counter.for_each_count(events, [&](uint32_t place, uint8_t bin, uint32_t count) {
         result.by_entry.values[offsets[events[place].entry + 1]++] = {part_of(trigger, bin), count};

@@ -21,6 +21,11 @@ struct Facts {
   Calendar calendar() const { return {period_starts}; }
   Span<FeatureId> features_of(uint32_t entry) const { return history.catalog.features[log().first.values[entry].item]; }
 
+  // The item of a later entry, which a pass over the entries does well to prefetch for.
+  ItemId item_ahead(uint32_t entry, size_t steps) const {
+    return log().first.values[std::min(entry + steps, action_count() - 1)].item;
+  }
+
   // How long the log shows what follows an action at this time.
   LagBins::Cover cover(double time) const { return bins.cover(std::min(history.end - time, history.max_delay)); }
 

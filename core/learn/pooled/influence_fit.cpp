@@ -67,11 +67,14 @@ void InfluenceFit::expose(double total, std::span<double> expected_by_bin) {
 }
 
 void InfluenceFit::add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) const {
+  items_.prefetch(facts_.item_ahead(entry, 16));
   if (neighbours_.length(entry) == 0) return;
   const double own = credit_of(entry);
   const double shared =
       targets_.without(node, own) * items_.without(facts_.log().first.values[entry].item, own) * (1 + own_match(entry));
-  for (const auto& [edge, credit, count, lag, last_bin] : std::as_const(neighbours_)[entry]) {
+  for (const Neighbour& neighbour : std::as_const(neighbours_)[entry]) {
+    prefetch_after(neighbour);
+    const auto [edge, credit, count, lag, last_bin] = neighbour;
     if (lag == Neighbour::kTooLate) {
       terms.push_back({0, part_of(kInfluence, 0)});
       continue;
@@ -102,9 +105,11 @@ double InfluenceFit::gather_credit() {
   for (NodeId node = 0; node < facts_.node_count(); ++node) {
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
       checkpoint();
+      items_.prefetch(facts_.item_ahead(entry, 16));
       const double credit = credit_of(entry);
       if (credit == 0) continue;
       for (const Neighbour& neighbour : neighbours_[entry]) {
+        prefetch_after(neighbour);
         edges_.add_credit(neighbour.edge, neighbour.credit);
         sources_.add_credit(graph_.source(neighbour.edge), neighbour.credit);
       }
@@ -125,21 +130,29 @@ double InfluenceFit::gather_credit() {
 
 // Fits the sources or the targets, and scales what their edges predict to follow.
 void InfluenceFit::update_ends(Multipliers& ends, bool are_sources) {
-  const auto for_each_edge = [&](const auto& visit) {
-    for (NodeId target = 0; target < graph_.node_count(); ++target) {
-      checkpoint();
-      for (EdgeId edge = graph_.sources.begin(target); edge < graph_.sources.end(target); ++edge) {
-        visit(are_sources ? graph_.source(edge) : target, edges_[edge].expected);
-      }
+  const auto for_each_edge_into = [&](NodeId target, const auto& visit) {
+    for (EdgeId edge = graph_.sources.begin(target); edge < graph_.sources.end(target); ++edge) {
+      visit(are_sources ? graph_.source(edge) : target, edges_[edge].expected);
     }
   };
   Vec<float> changes(ends.size());
-  for_each_edge([&](NodeId end, float expected) { changes[end] += expected; });
-  for (NodeId node = 0; node < ends.size(); ++node)
-    ends[node].expected = std::exchange(changes[node], ends[node].value);
+  const auto add_up = [&](NodeId target) {
+    for_each_edge_into(target, [&](NodeId end, float expected) { changes[end] += expected; });
+  };
+  if (are_sources) {
+    for (NodeId target = 0; target < graph_.node_count(); ++target) {
+      checkpoint();
+      add_up(target);
+    }
+  } else {
+    for_each_key(graph_.node_count(), add_up);
+  }
+  for_each_key(ends.size(), [&](NodeId node) { ends[node].expected = std::exchange(changes[node], ends[node].value); });
   ends.update();
-  for (NodeId node = 0; node < ends.size(); ++node) changes[node] = ends[node].value / changes[node];
-  for_each_edge([&](NodeId end, float& expected) { expected *= changes[end]; });
+  for_each_key(ends.size(), [&](NodeId node) { changes[node] = ends[node].value / changes[node]; });
+  for_each_key(graph_.node_count(), [&](NodeId target) {
+    for_each_edge_into(target, [&](NodeId end, float& expected) { expected *= changes[end]; });
+  });
 }
 
 // Matches and general effects can stand in for each other, which makes plain EM crawl.

@@ -41,6 +41,7 @@ class InfluenceFit {
   }
   double credit_of(uint32_t entry) const;
   double own_match(uint32_t entry) const;
+  void prefetch_after(const Neighbour& neighbour) const;
   void expose_source(NodeId source, Exposing& exposing, CoverSum& delays);
   void cut_short(NodeId target, Exposing& exposing, CoverSum& delays);
   void measure_exposures();
@@ -63,5 +64,15 @@ class InfluenceFit {
   double match_information_ = 0, match_score_ = 0;  // the latter is the effect of matches in standard errors
   Vec<double> strength_;                            // the values of `strengths_`
 };
+
+// For a pass over the neighbours in order: the factors of those a little further on.
+inline void InfluenceFit::prefetch_after(const Neighbour& neighbour) const {
+  constexpr ptrdiff_t kAhead = 12;
+  if (&neighbours_.values.back() - &neighbour < 2 * kAhead) return;
+  const EdgeId far = (&neighbour)[2 * kAhead].edge;
+  __builtin_prefetch(&edges_[far]);
+  __builtin_prefetch(&graph_.sources.values[far]);
+  __builtin_prefetch(&sources_[graph_.source((&neighbour)[kAhead].edge)]);
+}
 
 }  // namespace influence
