@@ -82,7 +82,7 @@ struct InfluenceFit::Exposing {
     return features.subspan(item.first_feature, item.feature_count);
   }
 
-  void prefetch_items(const Facts& facts, uint32_t entry) const {
+  [[gnu::always_inline]] void prefetch_items(const Facts& facts, uint32_t entry) const {
     constexpr size_t kAhead = 12;
     __builtin_prefetch(&items[facts.item_ahead(entry, 2 * kAhead)]);
     __builtin_prefetch(features_of(items[facts.item_ahead(entry, kAhead)]).data());

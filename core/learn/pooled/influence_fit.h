@@ -41,7 +41,7 @@ class InfluenceFit {
   }
   double credit_of(uint32_t entry) const;
   double own_match(uint32_t entry) const;
-  void prefetch_after(const Neighbour& neighbour) const;
+  inline void prefetch_after(const Neighbour& neighbour) const;
   void expose_source(NodeId source, Exposing& exposing, CoverSum& delays);
   void cut_short(NodeId target, Exposing& exposing, CoverSum& delays);
   void measure_exposures();
@@ -65,8 +65,9 @@ class InfluenceFit {
   Vec<double> strength_;                            // the values of `strengths_`
 };
 
-// For a pass over the neighbours in order: the factors of those a little further on.
-inline void InfluenceFit::prefetch_after(const Neighbour& neighbour) const {
+// For a pass over the neighbours in order: the factors of those a little further on. GCC drops the call of a function
+// that only prefetches, unless it is inlined first.
+[[gnu::always_inline]] inline void InfluenceFit::prefetch_after(const Neighbour& neighbour) const {
   constexpr ptrdiff_t kAhead = 12;
   if (&neighbours_.values.back() - &neighbour < 2 * kAhead) return;
   const EdgeId far = (&neighbour)[2 * kAhead].edge;

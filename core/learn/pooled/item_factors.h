@@ -21,7 +21,7 @@ class ItemFactors : public Multipliers {
   };
   Matched& matched(ItemId item) { return matched_[item]; }
   double dilution(ItemId item) const { return dilutions_[item]; }
-  void prefetch(ItemId item) const {
+  [[gnu::always_inline]] void prefetch(ItemId item) const {
     __builtin_prefetch(&(*this)[item]);
     __builtin_prefetch(&dilutions_[item]);
     __builtin_prefetch(&catalog_.features.offsets[item]);

@@ -127,8 +127,12 @@ class PooledFit {
     background_.set_credit(entry, by_cause);
     credit.moved +=
         std::abs(by_cause[kInfluence] - std::exchange(influenced_[entry], static_cast<float>(by_cause[kInfluence])));
-    for (const Rate& term : terms) by_part[term.part] += term.amount;
-    for (const Rate& term : terms) credit.squares[term.part] += std::pow(std::exchange(by_part[term.part], 0), 2);
+    // Only neighbours can have a part in common.
+    const Span<Rate> influences = Span<Rate>(terms).first(neighbours);
+    for (const Rate& term : influences) by_part[term.part] += term.amount;
+    for (const Rate& term : influences) credit.squares[term.part] += std::pow(std::exchange(by_part[term.part], 0), 2);
+    for (const auto [amount, part] : Span<Rate>(terms).subspan(neighbours))
+      credit.squares[part] += double{amount} * amount;
   }
 
   void share_credit() {
