@@ -9,6 +9,18 @@
 #include "core/model/message.h"
 
 namespace influence {
+namespace {
+
+// std::partition_point without branches, since none could be predicted.
+template <class T, class IsBefore>
+const T* first_not(const T* first, const T* end, const IsBefore& is_before) {
+  if (first == end) return end;
+  for (auto length = static_cast<size_t>(end - first); length > 1; length -= length / 2)
+    first += static_cast<size_t>(is_before(first[length / 2 - 1])) * (length / 2);
+  return first + static_cast<size_t>(is_before(*first));
+}
+
+}  // namespace
 
 Outlook::Outlook(const Model& model, const ActionLog& log, const Catalog& catalog, double end)
     : model_(model), background_(model.background), catalog_(catalog), end_(end) {
@@ -33,6 +45,10 @@ Outlook::Outlook(const Model& model, const ActionLog& log, const Catalog& catalo
         last = mark;
       }
     });
+    if (trigger == kCrowd) continue;
+    groups_[trigger].resize(marks_[trigger].values.size());
+    for_each_key(groups_[trigger].size(),
+                 [&](uint32_t mark) { groups_[trigger][mark] = marks_[trigger].values[mark].group; });
   }
   ByBin masses{};
   for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger)
@@ -62,8 +78,10 @@ Span<Outlook::Mark> Outlook::marks_around(size_t trigger, NodeId node, ItemId it
   const Span<Mark> marks = marks_[trigger][item];
   if (trigger == kCrowd) return marks;
   const uint32_t group = group_of(trigger, node);
-  return {std::ranges::lower_bound(marks, group, {}, &Mark::group),
-          std::ranges::upper_bound(marks, group, {}, &Mark::group)};
+  const uint32_t* groups = groups_[trigger].data() + marks_[trigger].begin(item);
+  const uint32_t* first = first_not(groups, groups + marks.size(), [&](uint32_t each) { return each < group; });
+  const uint32_t* end = first_not(groups, groups + marks.size(), [&](uint32_t each) { return each <= group; });
+  return marks.subspan(first - groups, end - first);
 }
 
 Shares Outlook::shares_of(NodeId node, double among_everybody) const {
@@ -97,7 +115,14 @@ void Outlook::for_each_bin(Span<Mark> marks, double time, const Visit& visit) co
   while (end != marks.data()) {
     const uint8_t bin = bins_.of(time - end[-1].time);
     const double earliest = bin + 1 == kLagBins ? -kNever : time + bins_.tick / 2 - bins_.end(bin);
-    const Mark* first = std::ranges::upper_bound(marks.data(), end - 1, earliest, {}, &Mark::time);
+    // Most bins hold few marks, and the search would miss the cache.
+    constexpr ptrdiff_t kFew = 16;
+    const Mark* first = end - 1;
+    if (first - marks.data() > kFew && first[-kFew].time > earliest) {
+      first = std::ranges::upper_bound(marks.data(), first - kFew, earliest, {}, &Mark::time);
+    } else {
+      while (first != marks.data() && first[-1].time > earliest) --first;
+    }
     visit(bin, Span<Mark>(first, end));
     end = first;
   }

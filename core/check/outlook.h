@@ -84,9 +84,10 @@ class Outlook {
   const Turnover* turnover_ = nullptr;
   LagBins bins_;
   std::array<Kernel, kTriggers> kernels_;
-  Kernel any_kernel_;                         // the sum of those that actions trigger
-  Vec<Course> courses_;                       // by item
-  std::array<Lists<Mark>, kTriggers> marks_;  // by item: its actions by group and time
+  Kernel any_kernel_;                            // the sum of those that actions trigger
+  Vec<Course> courses_;                          // by item
+  std::array<Lists<Mark>, kTriggers> marks_;     // by item: its actions by group and time
+  std::array<Vec<uint32_t>, kTriggers> groups_;  // of the marks in communities, packed for searching
 };
 
 }  // namespace influence
