@@ -76,6 +76,9 @@ Outcomes forecast_growth(const Model& model, const LiveItem& item, double horizo
       figures[figure] += part * std::max(next[figure] - figures[figure], 0.0);
     reached = rung;
   }
+  // The log shows few silences longer than its reach. A rate that fits one falls with its length.
+  const double silence = item.now - item.actors.back().time;
+  for (double& figure : figures) figure *= settings.reach / std::max(silence, settings.reach);
   return {.mean = figures[0],
           .median = std::round(figures[1]),
           .low = std::round(figures[2]),

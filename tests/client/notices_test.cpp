@@ -68,7 +68,7 @@ TEST_F(Notices, AForecastSaysWhenItsModelKnowsTheAnswerOrNoActor) {
   const auto output = [](const std::string& rows) {
     return output_of("SELECT count(*) FROM influence_forecast('" + rows + "', age => '1 hour', model => 'live_model')");
   };
-  EXPECT_THAT(output("SELECT * FROM long_log WHERE item <= 7"), testing::HasSubstr("later for 7 of these 7 items"));
+  EXPECT_THAT(output("SELECT * FROM long_log WHERE item <= 7"), testing::HasSubstr("trained on 7 of these 7 items"));
   EXPECT_THAT(output("SELECT node, -item AS item, acted_at FROM long_log"),
               testing::Not(testing::HasSubstr("flatters")));
   EXPECT_THAT(output("SELECT -node AS node, item, acted_at FROM live_actions"),

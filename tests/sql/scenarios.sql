@@ -40,9 +40,9 @@ INSERT INTO questions VALUES
   -- The trials are without the feature, which adds 0.3 to one edge out of the seed.
   ('influence_explore', $$SELECT total_gain + near.gain, e.sampling_error + near.sampling_error + 0.02
     FROM influence_explore('trials', 1, candidates => 1, tolerance => 0.01, %1$s) e, imfs_gains(1, candidates => 'near', %1$s) near$$, true);
--- Those about live items take actions instead of seeds, and forecast.sql asks them.
+-- Some take no seeds to spread from. forecast.sql and block.sql ask those.
 SELECT set_eq('SELECT function FROM questions',
-  format($$SELECT proname FROM pg_proc WHERE %L = ANY (proargnames) AND proname NOT IN ('influence_forecast', 'influence_next_adopters')$$, argument),
+  format($$SELECT proname FROM pg_proc WHERE %L = ANY (proargnames) AND proname NOT IN ('influence_forecast', 'influence_next_adopters', 'influence_block')$$, argument),
   'every function with ' || argument || ' is asked')
 FROM unnest(ARRAY['within', 'removed']) argument;
 
