@@ -235,6 +235,7 @@ void Prospects::prefetch(NodeId node) const {
            &model_->interests.offsets[node], &model_->background.communities[0][node],
            &model_->background.communities[1][node]})
     __builtin_prefetch(address);
+  asm volatile("");  // or GCC finds that the function has no effect, and drops its calls
 }
 
 Prospects::Inputs Prospects::describe(const Ties& ties) const {
