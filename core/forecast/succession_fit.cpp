@@ -18,7 +18,7 @@ constexpr size_t kMostTurnWork = size_t{1} << 27;  // of Prospects::work_of
 constexpr size_t kChoices = 24;                    // the true actor and its rivals
 constexpr double kLongestStretch = 1 << 14;        // times the wait for the next action
 // The weights' prior precision. Cases share items and actors, so they say less than their number suggests.
-constexpr double kRankerPrior = 100;
+constexpr double kRankerPrior = 30;
 
 struct NextCase {
   uint64_t lot;
