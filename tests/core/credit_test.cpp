@@ -49,6 +49,7 @@ class PlainCredit {
   }
 
   std::map<NodeId, std::map<NodeId, double>> by_node() const {
+    if (times_.empty()) return {};
     const double appeal_shape = model_.posterior.settings[0].appeal_shape;
     const double appeal_rate = appeal_shape + expected_influence();
     const double launch_rate =
