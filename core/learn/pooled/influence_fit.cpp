@@ -88,11 +88,8 @@ void InfluenceFit::add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) cons
 }
 
 void InfluenceFit::set_credit(uint32_t entry, Span<Rate> shares) {
-  std::ranges::transform(shares, neighbours_[entry], neighbours_[entry].begin(),
-                         [](const Rate& share, Neighbour neighbour) {
-                           neighbour.credit = share.amount;
-                           return neighbour;
-                         });
+  // Nothing else of a neighbour is written, since other threads read ahead.
+  for (size_t place = 0; place < shares.size(); ++place) neighbours_[entry][place].credit = shares[place].amount;
 }
 
 double InfluenceFit::gather_credit() {
