@@ -1,6 +1,7 @@
 #include "extension/input/seed_arguments.h"
 
 #include "core/choose/rounds/wave.h"
+#include "core/choose/seeds/costs.h"
 
 namespace influence::pg {
 
@@ -27,7 +28,7 @@ SeedArguments::SeedArguments(const Call& call, const Question& question, Span<No
   if (!allowance.costs.empty()) {
     limits.budget = allowance.budget;
     costs_ = std::move(allowance.costs);
-    std::erase_if(candidates_, [&](NodeId node) { return costs_[node] > limits.budget; });
+    std::erase_if(candidates_, [&](NodeId node) { return !fits_budget(costs_[node], limits.budget); });
   }
   limits.candidates = candidates_;
   limits.costs = costs_;

@@ -9,6 +9,7 @@ CREATE TABLE interests AS SELECT generate_series(30, 38) AS node, 'jazz' AS feat
 SELECT edges FROM calt_define('stars', 'interests', 'lt', delay => '1 hour') \gset
 SELECT edges FROM calt_define('stars', 'interests', 'ic', diffusion => 'ic', delay => '1 hour') \gset
 CREATE TABLE prices (node, cost) AS VALUES (1, 10), (2, 2), (3, 1), (10, 0);
+CREATE TABLE tenths (node, cost) AS VALUES (1, 0.1), (2, 0.2);
 CREATE FUNCTION blocked(arguments text) RETURNS text AS $$
 DECLARE
   picks text;
@@ -34,6 +35,8 @@ SELECT is(blocked(format('%s, model => %L', arguments, model)), picks, model || 
   ($$0, 1, within => '1 year'$$, '1:7:7'),
   ($$0, 3, node_values => 'SELECT 21 AS node, 50 AS value', exclude => 21$$, '2:50:0'),
   ($$0, NULL, node_costs => 'prices', budget => 3$$, '2:5:9 3:1:8 10:1:7'),
+  ($$0, NULL, node_costs => 'tenths', budget => 0.3$$, '1:7:7 2:5:2'),
+  ($$0, NULL, node_costs => 'tenths', budget => 0.2999$$, '1:7:7'),
   ($$0, 1, node_costs => 'prices', budget => 10$$, '1:7:7'),
   ($$'0,nobody', 1, on_unknown => 'ignore'$$, '1:7:8')
 ) cases (arguments, picks), unnest('{lt,ic}'::text[]) model;

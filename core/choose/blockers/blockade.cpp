@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/base/sort.h"
+#include "core/choose/seeds/costs.h"
 
 namespace influence {
 namespace {
@@ -85,7 +86,7 @@ Vec<PlaceIndex> Blockade::leaders(Rule rule, size_t count) {
       continue;
     }
     taken.push_back(entry.place);
-    if (spent_ + sites_.costs[entry.place] <= budget_) found.push_back(entry.place);
+    if (fits_budget(spent_ + sites_.costs[entry.place], budget_)) found.push_back(entry.place);
   }
   for (const PlaceIndex place : taken) offer(queue, place);
   return found;

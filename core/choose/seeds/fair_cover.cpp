@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/choose/seeds/costs.h"
+
 namespace influence {
 namespace {
 
@@ -49,9 +51,8 @@ class Coverage {
   Span<uint32_t> gains_in(uint32_t group) const { return gains_of_group_[group]; }
   const Gain& gain(uint32_t index) const { return gains_.values[index]; }
 
-  // The slack lets costs such as 0.1 + 0.2 fit a budget of 0.3.
   bool fits(uint32_t option) const {
-    return picks_.size() < problem_.count && spent_ + problem_.costs[option] <= problem_.budget * (1 + 1e-12);
+    return picks_.size() < problem_.count && fits_budget(spent_ + problem_.costs[option], problem_.budget);
   }
 
   // The group with the least share of those that an option can raise.

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/base/sort.h"
+#include "core/choose/seeds/costs.h"
 #include "core/choose/seeds/fair_cover.h"
 #include "core/estimate/driver.h"
 
@@ -303,7 +304,7 @@ Vec<NodeId> top_up(SetSampler& sampler, SeedRequest request, Vec<NodeId> picks) 
   sort_unique(picks);
   Vec<NodeId> candidates;
   std::ranges::set_difference(limits.candidates, picks, std::back_inserter(candidates));
-  std::erase_if(candidates, [&](NodeId node) { return cost_of(limits, {&node, 1}) > limits.budget; });
+  std::erase_if(candidates, [&](NodeId node) { return !fits_budget(cost_of(limits, {&node, 1}), limits.budget); });
   limits.candidates = candidates;
   const Vec<NodeId> given = joined(request.given, picks);
   request.given = given;

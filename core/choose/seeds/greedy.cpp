@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/choose/seeds/costs.h"
+
 namespace influence {
 namespace {
 
@@ -33,9 +35,9 @@ Greedy::Pricing Greedy::blend(double weight_of_count) const {
 Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<NodeId> fixed) {
   const bool has_budget = !limits_.costs.empty();
   const size_t count = limits_.count - fixed.size();
-  // The slack lets costs such as 0.1 + 0.2 fit a budget of 0.3.
-  double money = limits_.budget * (1 + 1e-12);
-  for (const NodeId node : fixed) money -= has_budget ? limits_.costs[node] : 0;
+  double spent = 0;
+  for (const NodeId node : fixed) spent += has_budget ? limits_.costs[node] : 0;
+  const auto is_too_dear = [&](NodeId node) { return !fits_budget(spent + limits_.costs[node], limits_.budget); };
   Marginals marginals(sample, limits_.candidates, pricing.prices,
                       has_budget ? std::min<size_t>(limits_.count, 64) : limits_.count, counts_);
 
@@ -46,7 +48,7 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
     const Span<Offer> top = marginals.best(std::numeric_limits<double>::min());
     const Offer offer = top.empty() ? Offer{0, 0, 0} : top.front();
     const bool is_done = top.empty() || cover.picks.size() == count || (has_budget && offer.gain == 0);
-    const bool fits = is_done || !has_budget || limits_.costs[offer.node] <= money;
+    const bool fits = is_done || !has_budget || !is_too_dear(offer.node);
     if (!has_skipped) {
       cover.next_score = offer.score;
       cover.bound = std::min(cover.bound, cover.gain + offer.score * pricing.capacity);
@@ -62,10 +64,10 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
       cover.gain += offer.gain;
       if (count == 1 && !needs_bound_ && !has_budget) return cover;
       marginals.take_best();
-      money -= has_budget ? limits_.costs[offer.node] : 0;
+      spent += has_budget ? limits_.costs[offer.node] : 0;
     } else {
       marginals.skip_best();
-      marginals.exclude([&](NodeId node) { return limits_.costs[node] > money; });
+      marginals.exclude(is_too_dear);
       has_skipped = true;
     }
   }
