@@ -36,6 +36,12 @@ inline double with_background(double influence, double background) {
   return either(Diffusion::kIndependentCascade, std::min(1.0, influence), background);
 }
 
+// 1 - exp(-hazard). Most hazards are so small that a few terms of the series are exact.
+inline double chance_of(double hazard) {
+  if (hazard > 0x1p-8) return -std::expm1(-hazard);
+  return hazard * (1 - hazard * (1.0 / 2 - hazard * (1.0 / 6 - hazard * (1.0 / 24 - hazard * (1.0 / 120)))));
+}
+
 struct Exposure {
   ItemId item;
   bool adopted;
@@ -49,10 +55,27 @@ class ExposureScanner {
   explicit ExposureScanner(const Trial& trial);
 
   // The exposures of one node. Valid until the next scan.
-  std::span<Exposure> scan(NodeId node);
+  std::span<Exposure> scan(NodeId node) { return scan(node, false); }
+  // Only those of the items that it acted on.
+  std::span<Exposure> scan_own_items(NodeId node) { return scan(node, true); }
+
+  // The nodes that an action may expose, in the order in which they are quickest to scan.
+  Span<NodeId> targets() const { return tables_->targets; }
 
  private:
   static constexpr uint32_t kAbsent = UINT32_MAX;
+
+  struct Tables {
+    explicit Tables(const Trial& trial);
+
+    Outlook outlook;
+    // By entry, and empty without a background: the moment of the action, that of `max_delay` later if there is one,
+    // and the share of its influence that arrives in time to be a later action's cause.
+    Vec<Moment> moments, last_moments;
+    Vec<double> arriving;
+    Vec<std::pair<double, double>> appeals;  // by item: the value and the dilution
+    Vec<NodeId> targets;
+  };
 
   // An item that the node or an in-neighbour acted on.
   struct Seen {
@@ -61,22 +84,26 @@ class ExposureScanner {
     double own_time = kNever;
     double start = kNever;  // the first and the last action of an earlier neighbour
     double latest = -kNever;
+    uint32_t start_entry = 0, latest_entry = 0;
     double all = 0;                         // the probability from all earlier neighbours
     double parents = 0;                     // and from its parents alone
     double with_first = 0, with_later = 0;  // the probability of acting at the same time as those neighbours
     Weights::Into weights{};
   };
 
+  std::span<Exposure> scan(NodeId node, bool only_own);
   Seen& see(NodeId node, ItemId item);
-  void follow(NodeId node, EdgeId edge);
-  double background_chance(NodeId node, const Seen& seen) const;
+  void follow(NodeId node, EdgeId edge, bool only_own);
+  void prefetch(EdgeId edge) const;
+  double background_chance(const Seen& seen) const;
 
   Trial trial_;
   const Weights& weights_;
-  std::shared_ptr<const Outlook> outlook_;
+  std::shared_ptr<const Tables> tables_;
   double tied_share_;  // of influence, which arrives too soon for the log to show a delay
   ExposureRule rule_;
   NodeMatcher matcher_;
+  Viewpoint viewpoint_;
   Vec<uint32_t> place_;  // by item: where in `seen_`
   Vec<Seen> seen_;
   Vec<Exposure> exposures_;

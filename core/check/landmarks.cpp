@@ -11,6 +11,7 @@ struct Sighting {
   ItemId item;
   double time;
   EdgeId edge;
+  uint32_t entry;  // its place in the values of the log's first actions
   double weight = 0;
 
   auto operator<=>(const Sighting&) const = default;
@@ -18,26 +19,44 @@ struct Sighting {
 
 class Forecaster {
  public:
-  Forecaster(const Trial& trial, const Outlook& outlook, const Weights& weights)
-      : trial_(trial), model_(trial.model), outlook_(outlook), weights_(weights), matcher_(model_.strength) {}
+  Forecaster(const Trial& trial, const Outlook& outlook, Span<Moment> moments, const Weights& weights)
+      : trial_(trial),
+        model_(trial.model),
+        outlook_(outlook),
+        moments_(moments),
+        weights_(weights),
+        matcher_(model_.strength),
+        viewpoint_(outlook) {}
 
   void add_node(NodeId node, double cut, Forecasts& forecasts) {
     sightings_.clear();
-    for (EdgeId edge = model_.graph.sources.begin(node); edge < model_.graph.sources.end(node); ++edge) {
-      checkpoint();
-      for (const Action& action : trial_.log.first[model_.graph.source(edge)]) {
-        sightings_.push_back({action.item, action.time, edge});
+    const Lists<Action>& actions = trial_.log.first;
+    // Most items reached the node before the cut, and are not worth sorting.
+    is_early_.resize(trial_.log.item_count);
+    follow_entries(model_.graph.sources, node, actions, std::identity(), [&](EdgeId edge) {
+      const NodeId source = model_.graph.source(edge);
+      for (uint32_t entry = actions.begin(source); entry < actions.end(source); ++entry) {
+        const auto [item, time] = actions.values[entry];
+        if (time > cut) {
+          sightings_.push_back({item, time, edge, entry});
+        } else if (std::exchange(is_early_[item], 1) == 0) {
+          early_.push_back(item);
+        }
       }
-    }
+    });
+    std::erase_if(sightings_, [&](const Sighting& sighting) { return is_early_[sighting.item] != 0; });
+    for (const ItemId item : early_) is_early_[item] = 0;
+    early_.clear();
     sort_cancellably(sightings_);
     matcher_.load(model_.interests[node]);
+    if (!moments_.empty()) viewpoint_.load(node, Sight::kAhead);
     for (auto first = sightings_.begin(); first != sightings_.end();) {
       checkpoint();
       const auto last = std::ranges::upper_bound(first, sightings_.end(), first->item, {}, &Sighting::item);
       const double own_time = trial_.log.first_time(node, first->item);
       const std::span earlier(
           first, std::ranges::lower_bound(first, last, own_time - outlook_.unresolved_lag(), {}, &Sighting::time));
-      if (!earlier.empty() && first->time > cut) add_exposure(node, earlier, own_time, forecasts);
+      if (!earlier.empty()) add_exposure(node, earlier, own_time, forecasts);
       first = last;
     }
   }
@@ -91,7 +110,8 @@ class Forecaster {
     for (size_t friends = 0, due = 1; due <= earlier.size(); due = 2 * friends) {
       const double now = earlier[due - 1].time;
       friends = static_cast<size_t>(std::ranges::upper_bound(earlier, now, {}, &Sighting::time) - earlier.begin());
-      const double background = -std::expm1(-outlook_.hazard_ahead(node, item, now));
+      const double background =
+          moments_.empty() ? 0 : chance_of(viewpoint_.hazard(item, now, moments_[earlier[due - 1].entry]));
       forecasts.landmarks.push_back({node, item, now, static_cast<uint32_t>(friends), acts_later,
                                      with_background(influence_ahead(earlier.first(friends), now), background)});
       if (due == 1) forecasts.predicted_adoptions += with_background(influence, background);
@@ -102,8 +122,12 @@ class Forecaster {
   const Trial& trial_;
   const Model& model_;
   const Outlook& outlook_;
+  Span<Moment> moments_;  // by entry
   const Weights& weights_;
   NodeMatcher matcher_;
+  Viewpoint viewpoint_;
+  Vec<char> is_early_;  // by item
+  Vec<ItemId> early_;
   Vec<Sighting> sightings_;
 };
 
@@ -133,13 +157,14 @@ struct PairCount {
 
 Forecasts forecast_exposures(const Trial& trial, double cut, Span<NodeId> nodes) {
   const Outlook outlook(trial.model, trial.log, trial.catalog, trial.end);
+  const Vec<Moment> moments = outlook.moments(Sight::kAhead, 0, cut);
   const Weights& weights = trial.model.derived<Weights>();
   const size_t grain = keys_per_task(nodes.size());
   Vec<Forecasts> parts((nodes.size() + grain - 1) / grain);
   PerWorker<Forecaster> forecasters;
   parallel_ranges(nodes.size(), grain, [&](size_t begin, size_t end) {
     for (const NodeId node : nodes.subspan(begin, end - begin)) {
-      forecasters.local(trial, outlook, weights).add_node(node, cut, parts[begin / grain]);
+      forecasters.local(trial, outlook, moments, weights).add_node(node, cut, parts[begin / grain]);
     }
   });
   Forecasts all;

@@ -1,87 +1,60 @@
-// Contract: see the header. Method: a trigger's kernel is constant on each bin, so what a group of actions has set off
-// by some time is a sum over the bins, from prefix sums of the actions' times. The node's share of it changes slowly,
-// and is averaged over a few stretches of the calendar, weighted by what the item sets off in each among everybody.
+// Contract: see the header. Method: what depends on an item and a time alone is worked out once, as a moment. A node's
+// share of what is set off changes slowly, and is averaged over a few stretches of the calendar, weighted by what the
+// item sets off in each among everybody.
 #include "core/check/outlook.h"
 
 #include "core/base/build_lists.h"
-#include "core/base/sort.h"
-#include "core/evidence/timeline.h"
 #include "core/model/message.h"
 
 namespace influence {
-namespace {
-
-// std::partition_point without branches, since none could be predicted.
-template <class T, class IsBefore>
-const T* first_not(const T* first, const T* end, const IsBefore& is_before) {
-  if (first == end) return end;
-  for (auto length = static_cast<size_t>(end - first); length > 1; length -= length / 2)
-    first += static_cast<size_t>(is_before(first[length / 2 - 1])) * (length / 2);
-  return first + static_cast<size_t>(is_before(*first));
-}
-
-}  // namespace
 
 Outlook::Outlook(const Model& model, const ActionLog& log, const Catalog& catalog, double end)
+    : Outlook(model, model.background.is_known() ? order_by_item(log) : Lists<Event>(), catalog, end) {}
+
+Outlook::Outlook(const Model& model, const Lists<Event>& events, const Catalog& catalog, double end)
     : model_(model), background_(model.background), catalog_(catalog), end_(end) {
   if (!background_.is_known()) return;
+  entries_ = events.values.size();
   turnover_ = &model.derived<Turnover>();
   bins_ = background_.settings[0].bins;
-  for (size_t trigger = 0; trigger < kTriggers; ++trigger)
-    kernels_[trigger] = Kernel(bins_, background_.settings[0].masses[trigger]);
-  const Lists<Event> events = order_by_item(log);
-  for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) {
-    marks_[trigger] = build_lists<Mark>(events.count(), [&](ItemId item, Vec<Mark>& marks) {
-      const size_t begin = marks.size();
-      for (const Event& event : events[item]) marks.push_back({group_of(trigger, event.node), event.time, 0, 0});
-      sort_cancellably(std::span(marks).subspan(begin), [](const Mark& left, const Mark& right) {
-        return std::pair(left.group, left.time) < std::pair(right.group, right.time);
-      });
-      Mark last{};
-      for (Mark& mark : std::span(marks).subspan(begin)) {
-        if (mark.group != last.group) last = {};
-        mark.ages = last.ages + (mark.time - events[item][0].time);
-        mark.by_the_end = last.by_the_end + kernels_[trigger].mass(bins_.cover(end_ - mark.time));
-        last = mark;
-      }
-    });
-    if (trigger == kCrowd) continue;
-    groups_[trigger].resize(marks_[trigger].values.size());
-    for_each_key(groups_[trigger].size(),
-                 [&](uint32_t mark) { groups_[trigger][mark] = marks_[trigger].values[mark].group; });
-  }
   ByBin masses{};
-  for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger)
-    std::ranges::transform(masses, kernels_[trigger].masses(), masses.begin(), std::plus());
+  for (size_t trigger = 0; trigger < kTriggers; ++trigger) {
+    kernels_[trigger] = Kernel(bins_, background_.settings[0].masses[trigger]);
+    ramps_[trigger] = Ramp(bins_, kernels_[trigger]);
+    if (trigger != kLaunch) std::ranges::transform(masses, kernels_[trigger].masses(), masses.begin(), std::plus());
+  }
   any_kernel_ = Kernel(bins_, masses);
-  const Calendar calendar{background_.period_starts};
+  any_ramp_ = Ramp(bins_, any_kernel_);
+  parallel_for(kCommunityLevels + 1, [&](size_t level) {
+    if (level == kCommunityLevels) {
+      marks_[kCrowd] = Marks(events, {}, 1, bins_, kernels_[kCrowd], end_);
+    } else {
+      marks_[kCoarseCommunity + level] =
+          Marks(events, background_.communities[level], background_.community_shares[level].size(), bins_,
+                kernels_[kCoarseCommunity + level], end_);
+    }
+  });
   courses_.resize(events.count());
   for_each_key(events.count(), [&](ItemId item) {
     if (events.length(item) == 0) return;
     Course& course = courses_[item];
-    course.popularity = static_cast<float>(Appeal(background_.popularity_effects, catalog.features[item]).value());
+    course.popularity = Appeal(background_.popularity_effects, catalog.features[item]).value();
     for (size_t stretch = 0; stretch < kStretches; ++stretch) {
-      const double until = stretch + 1 == kStretches
-                               ? end_
-                               : calendar.time_at(static_cast<double>((stretch + 1) * calendar.periods()) / kStretches);
-      course.set_off[stretch] = static_cast<float>(set_off_by_all(item, std::min(until, end_)));
+      const double before = std::exchange(course.all_set_off, set_off_by_all(item, end_of_stretch(stretch)));
+      course.set_off[stretch] = static_cast<float>(std::max(course.all_set_off - before, 0.0));
     }
   });
 }
 
-uint32_t Outlook::group_of(size_t trigger, NodeId node) const {
-  if (trigger == kCrowd) return 0;
-  return node < model_.nodes.size() ? background_.communities[trigger - kCoarseCommunity][node] : UINT32_MAX;
+double Outlook::position(double time) const {
+  const Calendar calendar{background_.period_starts};
+  return time >= calendar.starts.back() ? kNever : calendar.position(time);
 }
 
-Span<Outlook::Mark> Outlook::marks_around(size_t trigger, NodeId node, ItemId item) const {
-  const Span<Mark> marks = marks_[trigger][item];
-  if (trigger == kCrowd) return marks;
-  const uint32_t group = group_of(trigger, node);
-  const uint32_t* groups = groups_[trigger].data() + marks_[trigger].begin(item);
-  const uint32_t* first = first_not(groups, groups + marks.size(), [&](uint32_t each) { return each < group; });
-  const uint32_t* end = first_not(groups, groups + marks.size(), [&](uint32_t each) { return each <= group; });
-  return marks.subspan(first - groups, end - first);
+double Outlook::end_of_stretch(size_t stretch) const {
+  const Calendar calendar{background_.period_starts};
+  if (stretch + 1 == kStretches) return end_;
+  return std::min(end_, calendar.time_at(static_cast<double>((stretch + 1) * calendar.periods()) / kStretches));
 }
 
 Shares Outlook::shares_of(NodeId node, double among_everybody) const {
@@ -102,92 +75,22 @@ double Outlook::mean_lag(double longest) const {
   return sum > 0 ? sum / any_kernel_.mass(cover) : 0;
 }
 
-double Outlook::activity_on(NodeId node, ItemId item) const {
-  const Span<FeatureId> interests = model_.interests[node];
-  return background_.activity[node] *
-         mean_affinity(background_.affinities, catalog_.features[item],
-                       [&](FeatureId feature) { return std::ranges::binary_search(interests, feature); });
+double Outlook::still_to_come(size_t trigger, double since, double time) const {
+  return kernels_[trigger].mass(bins_.cover(end_ - since)) -
+         (since <= time ? kernels_[trigger].mass(bins_.cover(time - since)) : 0);
 }
 
-template <class Visit>
-void Outlook::for_each_bin(Span<Mark> marks, double time, const Visit& visit) const {
-  const Mark* end = std::ranges::upper_bound(marks.data(), marks.data() + marks.size(), time, {}, &Mark::time);
-  while (end != marks.data()) {
-    const uint8_t bin = bins_.of(time - end[-1].time);
-    const double earliest = bin + 1 == kLagBins ? -kNever : time + bins_.tick / 2 - bins_.end(bin);
-    // Most bins hold few marks, and the search would miss the cache.
-    constexpr ptrdiff_t kFew = 16;
-    const Mark* first = end - 1;
-    if (first - marks.data() > kFew && first[-kFew].time > earliest) {
-      first = std::ranges::upper_bound(marks.data(), first - kFew, earliest, {}, &Mark::time);
-    } else {
-      while (first != marks.data() && first[-1].time > earliest) --first;
-    }
-    visit(bin, Span<Mark>(first, end));
-    end = first;
-  }
-}
-
-double Outlook::set_off(const Kernel& kernel, Span<Mark> marks, double launch, double time) const {
-  double total = 0;
-  for_each_bin(marks, time, [&](uint8_t bin, Span<Mark> within) {
-    const auto count = static_cast<double>(within.size());
-    const Mark& first = within.front();
-    const double mean_time =
-        first.time + (within.back().ages - first.ages - (count - 1) * (first.time - launch)) / count;
-    const double part = 1 - (bins_.end(bin) - (time - mean_time) - bins_.tick) / bins_.width(bin);
-    total += count * kernel.mass({bin, bin + 1 == kLagBins ? 1 : std::clamp(part, 0.0, 1.0)});
-  });
-  return total;
+inline double Outlook::still_to_come(size_t trigger, Span<Mark> run, double time, Sight sight) const {
+  const Span<Mark> so_far = marks_until(run, time);
+  const Span<Mark> known = sight == Sight::kAhead ? so_far : run;
+  return known.empty() ? 0 : known.back().by_the_end - ramps_[trigger].set_off(so_far, time);
 }
 
 double Outlook::set_off_by_all(ItemId item, double time) const {
-  const double launch = marks_[kCrowd][item][0].time;
-  if (time < launch) return 0;
-  return courses_[item].popularity * kernels_[kLaunch].mass(bins_.cover(time - launch)) +
-         set_off(any_kernel_, marks_[kCrowd][item], launch, time);
-}
-
-double Outlook::mean_share(NodeId node, ItemId item, double time, bool looks_ahead) const {
-  const Calendar calendar{background_.period_starts};
-  const double periods = calendar.periods();
-  const Stay& stay = background_.stays[node];
-  const auto share_at = [&](double position) {
-    return stay.chance_at(position) /
-           background_.present_activity[static_cast<size_t>(std::min(position, periods - 1))];
-  };
-  const double position = calendar.position(time);
-  const auto current = static_cast<size_t>(position / periods * kStretches);
-  const auto& totals = courses_[item].set_off;
-  if (!looks_ahead || current + 1 >= kStretches || totals[current] == totals.back()) return share_at(position);
-  const double soon = std::max(totals[current] - set_off_by_all(item, time), 0.0);
-  double sum = soon * share_at(position);
-  for (size_t stretch = current + 1; stretch < kStretches; ++stretch) {
-    sum +=
-        (totals[stretch] - totals[stretch - 1]) * share_at((static_cast<double>(stretch) + 0.5) * periods / kStretches);
-  }
-  return sum / (soon + totals.back() - totals[current]);
-}
-
-double Outlook::hazard(NodeId node, ItemId item, double time, double known_until, double own_time) const {
-  if (!background_.is_known() || time >= end_ || marks_[kCrowd].length(item) == 0) return 0;
-  const auto still_to_come = [&](size_t trigger, double since) {
-    return kernels_[trigger].mass(bins_.cover(end_ - since)) -
-           (since <= time ? kernels_[trigger].mass(bins_.cover(time - since)) : 0);
-  };
-  const double launch = marks_[kCrowd][item][0].time;
-  const Shares shares = time >= Calendar{background_.period_starts}.starts.back()
-                            ? turnover_->shares_at(node, time + mean_lag(end_ - time))
-                            : shares_of(node, mean_share(node, item, time, known_until > time));
-  double total = courses_[item].popularity * still_to_come(kLaunch, launch) * shares[kLaunch];
-  for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) {
-    Span<Mark> marks = marks_around(trigger, node, item);
-    if (known_until < end_) marks = {marks.begin(), std::ranges::upper_bound(marks, known_until, {}, &Mark::time)};
-    if (marks.empty()) continue;
-    const double own = own_time <= end_ ? still_to_come(trigger, own_time) : 0;
-    total += (marks.back().by_the_end - set_off(kernels_[trigger], marks, launch, time) - own) * shares[trigger];
-  }
-  return std::max(total, 0.0) * activity_on(node, item);
+  const Span<Mark> marks = marks_until(crowd(item), time);
+  if (marks.empty()) return 0;
+  return courses_[item].popularity * kernels_[kLaunch].mass(bins_.cover(time - marks[0].time)) +
+         any_ramp_.set_off(marks, time);
 }
 
 double Outlook::own_popularity(double later_actors, double expected) const {
@@ -196,70 +99,155 @@ double Outlook::own_popularity(double later_actors, double expected) const {
          (settings.popularity_shape + std::max(expected, 0.0));
 }
 
-double Outlook::hazard_in_hindsight(NodeId node, ItemId item, double time, double own_time) const {
-  if (!background_.is_known() || marks_[kCrowd].length(item) == 0) return 0;
-  const bool has_acted = own_time <= end_;
-  const double expected =
-      courses_[item].set_off.back() - (has_acted ? any_kernel_.mass(bins_.cover(end_ - own_time)) : 0);
-  return hazard(node, item, time, kNever, own_time) *
-         own_popularity(marks_[kCrowd].length(item) - (has_acted ? 2.0 : 1.0), expected);
-}
-
 // The actions that are set off set off more, and so do those that they cause by influence. Two generations are counted,
 // each with half of the time that is left.
-double Outlook::hazard_ahead(NodeId node, ItemId item, double time) const {
-  if (!background_.is_known() || marks_[kCrowd].length(item) == 0) return 0;
-  const double half = std::max(end_ - time, 0.0) / 2;
+double Outlook::factor_ahead(ItemId item, double time) const {
+  const double half = (end_ - time) / 2;
   const double offspring = std::min(any_kernel_.mass(bins_.cover(half)), 1.0);
   const double influenced = (1 - background_.settings[0].share) * arriving_share(0, half);
-  const Span<Mark> marks = marks_[kCrowd][item];
-  const auto actors = static_cast<double>(std::ranges::upper_bound(marks, time, {}, &Mark::time) - marks.begin());
-  return hazard(node, item, time, time, kNever) * own_popularity(actors - 1, set_off_by_all(item, time)) *
-         (1 + offspring * (1 + offspring + influenced));
+  const auto actors = static_cast<double>(marks_until(crowd(item), time).size());
+  return own_popularity(actors - 1, set_off_by_all(item, time)) * (1 + offspring * (1 + offspring + influenced));
+}
+
+Moment Outlook::moment(ItemId item, double time, Sight sight) const {
+  Moment moment{.position = position(time), .next_stretch = kStretches};
+  if (time >= end_) return moment;
+  const Span<Mark> marks = crowd(item);
+  const Course& course = courses_[item];
+  moment.to_come = static_cast<float>(course.popularity * still_to_come(kLaunch, marks[0].time, time) +
+                                      still_to_come(kCrowd, marks, time, sight));
+  moment.factor = static_cast<float>(sight == Sight::kAhead
+                                         ? factor_ahead(item, time)
+                                         : own_popularity(static_cast<double>(marks.size()) - 1, course.all_set_off));
+  if (moment.position == kNever) {
+    moment.phase = turnover_->phase_at(time + mean_lag(end_ - time));
+    return moment;
+  }
+  const auto periods = static_cast<double>(background_.present_activity.size());
+  const size_t next = std::min(static_cast<size_t>(moment.position / periods * kStretches) + 1, kStretches);
+  const double later = std::accumulate(course.set_off.begin() + next, course.set_off.end(), 0.0);
+  double now = 1;
+  // Less than this is rounding.
+  constexpr double kLeastLater = 1e-9;
+  if (sight == Sight::kHindsight && later > kLeastLater * std::max(course.all_set_off, kLeastLater)) {
+    const double soon = std::max(course.all_set_off - later - set_off_by_all(item, time), 0.0);
+    now = soon / (soon + later);
+    moment.later = static_cast<float>(1 / (soon + later));
+    moment.next_stretch = static_cast<int32_t>(next);
+  }
+  moment.now = static_cast<float>(
+      now / background_.present_activity[static_cast<size_t>(std::min(moment.position, periods - 1))]);
+  return moment;
+}
+
+Vec<Moment> Outlook::moments(Sight sight, double lag, double cut) const {
+  Vec<Moment> by_entry(entries_);
+  for_each_key(static_cast<uint32_t>(courses_.size()), [&](ItemId item) {
+    Moment latest;
+    double time = cut;
+    for (const Mark& mark : crowd(item)) {
+      checkpoint();
+      if (mark.time <= cut) continue;
+      if (std::exchange(time, mark.time) != mark.time) latest = moment(item, time + lag, sight);
+      by_entry[mark.entry] = latest;
+    }
+  });
+  return by_entry;
 }
 
 Outlook::Rates Outlook::rates_of_action(NodeId node, ItemId item, double time) const {
   if (!background_.is_known()) return {};
   const Calendar calendar{background_.period_starts};
   const Shares shares = time >= calendar.starts.back()
-                            ? turnover_->shares_at(node, time, true)
+                            ? turnover_->shares_in(turnover_->phase_at(time), node, true)
                             : shares_of(node, 1 / background_.present_activity[calendar.period_of(time)]);
   double others = 0;
   for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) {
+    const uint32_t group = trigger == kCrowd ? 0 : background_.communities[trigger - kCoarseCommunity][node];
     double rate = 0;
-    for_each_bin(marks_around(trigger, node, item), time, [&](uint8_t bin, Span<Mark> within) {
+    for_each_bin(bins_, marks_until(marks_[trigger].run(group, item), time), time, [&](uint8_t bin, Span<Mark> within) {
       rate +=
           kernels_[trigger].density(bin) * static_cast<double>(within.size() - (within.back().time == time ? 1 : 0));
     });
     others += rate * shares[trigger];
   }
-  const double scale = activity_on(node, item) * bins_.first_width;
-  const double age = time - marks_[kCrowd][item][0].time;
+  const Span<FeatureId> interests = model_.interests[node];
+  const double scale = background_.activity[node] * bins_.first_width *
+                       mean_affinity(background_.affinities, catalog_.features[item],
+                                     [&](FeatureId feature) { return std::ranges::binary_search(interests, feature); });
+  const double age = time - crowd(item)[0].time;
   return {scale * shares[kLaunch] * courses_[item].popularity * kernels_[kLaunch].density(bins_.of(age)),
           scale * others};
 }
 
 double Outlook::set_off_by_launch(ItemId item) const {
-  return courses_[item].popularity * kernels_[kLaunch].mass(bins_.cover(end_ - marks_[kCrowd][item][0].time));
-}
-
-double Outlook::weight_factor_if_there(NodeId source, NodeId target) const {
-  return 1 / Background::staying_factor(background_.stays[source], background_.stays[target],
-                                        background_.settings[0].usual_presence);
+  return courses_[item].popularity * kernels_[kLaunch].mass(bins_.cover(end_ - crowd(item)[0].time));
 }
 
 double Outlook::weight_factor(NodeId source, NodeId target, double time) const {
-  if (!background_.is_known()) return 1;
-  const Stay& stay = background_.stays[target];
-  const Calendar calendar{background_.period_starts};
-  const double presence = time >= calendar.starts.back() ? stay.is_there : stay.chance_at(calendar.position(time));
-  return presence * weight_factor_if_there(source, target);
+  return background_.is_known() ? presence(target, position(time)) * weight_factor_if_there(source, target) : 1;
 }
 
 double Outlook::arriving_share(double from, double to) const {
   if (!background_.is_known()) return 1;
   const auto by = [&](double lag) { return lag == kNever ? 1 : model_.delays.chance_within(lag + bins_.tick / 2); };
   return std::max(by(to) - by(from), 0.0);
+}
+
+void Viewpoint::load(NodeId node, Sight sight) {
+  node_ = node;
+  sight_ = sight;
+  for (const FeatureId feature : std::exchange(interests_, outlook_.model_.interests[node])) is_interest_[feature] = 0;
+  for (const FeatureId feature : interests_) is_interest_[feature] = 1;
+  for (size_t level = 0; level < kCommunityLevels; ++level) groups_[level] = background_.communities[level][node];
+  ratios_ = outlook_.shares_of(node, 1);
+  const auto periods = static_cast<double>(background_.present_activity.size());
+  for (size_t stretch = 1; sight == Sight::kHindsight && stretch < shares_.size(); ++stretch) {
+    const double position = (static_cast<double>(stretch) + 0.5) * periods / Outlook::kStretches;
+    shares_[stretch] = static_cast<float>(outlook_.presence(node, position) /
+                                          background_.present_activity[static_cast<size_t>(position)]);
+  }
+}
+
+inline Shares Viewpoint::shares_at(ItemId item, const Moment& moment) const {
+  if (moment.position == kNever) return outlook_.turnover_->shares_in(moment.phase, node_);
+  // Over all the stretches, and in four sums, so that it compiles to a few vector instructions.
+  const Outlook::ByStretch& set_off = outlook_.courses_[item].set_off;
+  Outlook::ByStretch terms;
+  for (int32_t stretch = 0; stretch < int32_t{Outlook::kStretches}; ++stretch)
+    terms[stretch] = set_off[stretch] * shares_[stretch] * (stretch >= moment.next_stretch ? 1.0F : 0.0F);
+  std::array<float, 4> sums{};
+  for (size_t first = 0; first < terms.size(); first += sums.size()) {
+    for (size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += terms[first + lane];
+  }
+  const double share = moment.now * outlook_.presence(node_, moment.position) +
+                       double{moment.later} * ((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  Shares shares = ratios_;
+  for (double& each : shares) each *= share;
+  return shares;
+}
+
+double Viewpoint::hazard(ItemId item, double time, const Moment& moment, double own_time) const {
+  if (moment.factor == 0) return 0;
+  const Shares shares = shares_at(item, moment);
+  double total = moment.to_come * shares[kCrowd];
+  for (size_t level = 0; level < kCommunityLevels; ++level) {
+    const size_t trigger = kCoarseCommunity + level;
+    total += outlook_.still_to_come(trigger, outlook_.marks_[trigger].run(groups_[level], item), time, sight_) *
+             shares[trigger];
+  }
+  double factor = moment.factor;
+  // No action is evidence for itself.
+  if (own_time <= outlook_.end_) {
+    for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger)
+      total -= outlook_.still_to_come(trigger, own_time, time) * shares[trigger];
+    const double own = outlook_.any_kernel_.mass(outlook_.bins_.cover(outlook_.end_ - own_time));
+    factor = outlook_.own_popularity(static_cast<double>(outlook_.crowd(item).size()) - 2,
+                                     outlook_.courses_[item].all_set_off - own);
+  }
+  return std::max(total, 0.0) * factor * background_.activity[node_] *
+         mean_affinity(background_.affinities, outlook_.catalog_.features[item],
+                       [&](FeatureId feature) { return is_interest_[feature] != 0; });
 }
 
 }  // namespace influence

@@ -1,27 +1,40 @@
 // What a model expects of a node on a logged item, besides its edges' weights: the background, and who is there when.
 #pragma once
 
+#include "core/check/marks.h"
 #include "core/check/turnover.h"
-#include "core/evidence/action_log.h"
 #include "core/evidence/catalog.h"
 #include "core/model/model.h"
 
 namespace influence {
 
+// What is known of an item's actions at some time: those of the whole log, or only those so far.
+enum class Sight : uint8_t { kHindsight, kAhead };
+
+// All that the background's hazard takes from an item and a time, whichever node is asked about.
+struct Moment {
+  double position = 0;  // in the model's calendar, or kNever after it
+  float to_come = 0;    // what the launch and the crowd still set off
+  float factor = 0;     // on the hazard of a node that has not acted; 0 if nothing is to come
+  // Within the calendar: the weights of a node's presence now, and of its shares from `next_stretch` on.
+  float now = 0, later = 0;
+  int32_t next_stretch = 0;
+  Turnover::Phase phase{};  // after the calendar
+};
+
 // Safe to read from any thread. For a model without a background, hazards are 0 and factors are 1.
 class Outlook {
  public:
   // The log is in the model's numbers, and ends at `end`. Actors beyond the model's nodes count for the crowd
-  // alone, and cannot be asked about. The arguments must outlive this.
+  // alone, and cannot be asked about. The model and the catalog must outlive this.
   Outlook(const Model& model, const ActionLog& log, const Catalog& catalog, double end);
+  Outlook(const Model& model, const Lists<Event>& events, const Catalog& catalog, double end);
 
-  // The background's hazard of the node acting on the item, from just after `time` to the end, given the actions of all
-  // the others. `time` is not before the item's first action. `own_time` is that of the node's, or kNever. The chance
-  // of that is 1 - exp(-hazard).
-  double hazard_in_hindsight(NodeId node, ItemId item, double time, double own_time) const;
-
-  // The same, given only the actions up to `time`. The node has not acted by then.
-  double hazard_ahead(NodeId node, ItemId item, double time) const;
+  // `time` is not before the item's first action.
+  Moment moment(ItemId item, double time, Sight sight) const;
+  // By entry of the log's first actions: the moment this long after each that came after `cut`. Empty without a
+  // background.
+  Vec<Moment> moments(Sight sight, double lag = 0, double cut = -kNever) const;
 
   // The background's rates at the node's own action, given that it was there, for each width of the first bin. The
   // others' actions up to that time count, and so do ties.
@@ -35,7 +48,14 @@ class Outlook {
   // What multiplies a weight for an action of its source at this time. The model's weights are those at the end of its
   // own log, when the source or the target may have left.
   double weight_factor(NodeId source, NodeId target, double time) const;
-  double weight_factor_if_there(NodeId source, NodeId target) const;
+  double weight_factor_if_there(NodeId source, NodeId target) const {
+    return 1 / Background::staying_factor(background_.stays[source], background_.stays[target],
+                                          background_.settings[0].usual_presence);
+  }
+  // The chance that the node is there at a moment's position.
+  double presence(NodeId node, double position) const {
+    return position == kNever ? background_.stays[node].is_there : background_.stays[node].chance_at(position);
+  }
 
   // The share of an edge's influence that arrives after `from` and by `to`, in time since the source's action. With
   // `from` = 0 it leaves out what arrives so soon that the log would show the same time.
@@ -45,49 +65,80 @@ class Outlook {
   double unresolved_lag() const { return bins_.first_width - bins_.tick; }
 
  private:
-  struct Mark {
-    uint32_t group;
-    double time;
-    double ages;        // the sum of the item's ages at the group's marks up to this one
-    double by_the_end;  // and of what they set off in the whole log
-  };
+  friend class Viewpoint;
 
   static constexpr size_t kStretches = 16;
+  using ByStretch = std::array<float, kStretches>;
   struct Course {
-    float popularity;
-    std::array<float, kStretches> set_off;  // by the end of each stretch
+    ByStretch set_off;  // in each stretch of the calendar
+    double all_set_off;
+    double popularity;
   };
 
-  uint32_t group_of(size_t trigger, NodeId node) const;
-  Span<Mark> marks_around(size_t trigger, NodeId node, ItemId item) const;
+  Span<Mark> crowd(ItemId item) const { return marks_[kCrowd].run(0, item); }
+  double position(double time) const;
+  double end_of_stretch(size_t stretch) const;
   Shares shares_of(NodeId node, double among_everybody) const;
   // Of what an action sets off within this time.
   double mean_lag(double longest) const;
-  // The node's activity, as it leans towards the item.
-  double activity_on(NodeId node, ItemId item) const;
-  // Calls visit(bin, marks) for the marks up to this time, by their lag.
-  template <class Visit>
-  void for_each_bin(Span<Mark> marks, double time, const Visit& visit) const;
-  // How many actions those of one group have set off by this time.
-  double set_off(const Kernel& kernel, Span<Mark> marks, double launch, double time) const;
+  // What one trigger at `since` sets off after `time`.
+  double still_to_come(size_t trigger, double since, double time) const;
+  // What a run of marks sets off after `time`.
+  double still_to_come(size_t trigger, Span<Mark> run, double time, Sight sight) const;
   double set_off_by_all(ItemId item, double time) const;
-  // For each unit of its activity, the node's share of what the item sets off from this time on.
-  double mean_share(NodeId node, ItemId item, double time, bool looks_ahead) const;
   // How much more popular an item is than the kernels expect, by its actors after the first.
   double own_popularity(double later_actors, double expected) const;
-  double hazard(NodeId node, ItemId item, double time, double known_until, double own_time) const;
+  double factor_ahead(ItemId item, double time) const;
 
   const Model& model_;
   const Background& background_;
   const Catalog& catalog_;
   double end_;
+  size_t entries_ = 0;
   const Turnover* turnover_ = nullptr;
   LagBins bins_;
   std::array<Kernel, kTriggers> kernels_;
-  Kernel any_kernel_;                            // the sum of those that actions trigger
-  Vec<Course> courses_;                          // by item
-  std::array<Lists<Mark>, kTriggers> marks_;     // by item: its actions by group and time
-  std::array<Vec<uint32_t>, kTriggers> groups_;  // of the marks in communities, packed for searching
+  Kernel any_kernel_;  // the sum of those that actions trigger
+  std::array<Ramp, kTriggers> ramps_;
+  Ramp any_ramp_;
+  Vec<Course> courses_;  // by item
+  std::array<Marks, kTriggers> marks_;
+};
+
+// The background's hazards for one node at a time, of a model that has a background. Each is that of acting on the
+// item from just after `time` to the end, and the chance of that is 1 - exp(-hazard). The moment is of that item and
+// time, with the same sight.
+class Viewpoint {
+ public:
+  explicit Viewpoint(const Outlook& outlook)
+      : outlook_(outlook), background_(outlook.background_), is_interest_(background_.affinities.size()) {}
+
+  void load(NodeId node, Sight sight);
+
+  // `own_time` is that of the node's action, or kNever. Looking ahead, it is kNever.
+  double hazard(ItemId item, double time, const Moment& moment, double own_time = kNever) const;
+
+  // For an item that will be asked about later, and for one that will be soon.
+  void prefetch(ItemId later, ItemId soon) const {
+    for (size_t level = 0; level < kCommunityLevels; ++level) {
+      outlook_.marks_[kCoarseCommunity + level].prefetch_bucket(groups_[level], later);
+      outlook_.marks_[kCoarseCommunity + level].prefetch_run(groups_[level], soon);
+    }
+  }
+
+ private:
+  // For each unit of its activity, the node's shares of what the item sets off from the moment on.
+  Shares shares_at(ItemId item, const Moment& moment) const;
+
+  const Outlook& outlook_;
+  const Background& background_;
+  NodeId node_ = 0;
+  Sight sight_ = Sight::kAhead;
+  std::array<uint32_t, kCommunityLevels> groups_{};
+  Shares ratios_{};              // of its shares to that among everybody
+  Outlook::ByStretch shares_{};  // among everybody, in the middle of each stretch
+  Span<FeatureId> interests_;
+  Vec<uint8_t> is_interest_;  // by feature
 };
 
 }  // namespace influence

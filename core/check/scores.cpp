@@ -10,18 +10,28 @@ namespace {
 
 // Keeps the loss finite where a model rules out what happened.
 constexpr double kLeastProbability = 1e-15;
+constexpr double kLeastLikelihood = 1e-200;
 // Probabilities that differ by rounding alone, such as two sums of the same weights, are a tie.
 constexpr double kResolution = 0x1p40;
+
+struct Sums {
+  double predicted = 0, loss = 0;
+
+  Sums& operator+=(const Sums& other) { return *this = {predicted + other.predicted, loss + other.loss}; }
+};
 
 double rounded(double probability) { return std::rint(probability * kResolution) / kResolution; }
 
 Vec<Level> find_levels(const Trial& trial, const ExposureScanner& original, PerWorker<ExposureScanner>& scanners) {
-  Lists<double> adopted = build_lists<double>(trial.model.graph.node_count(), [&](NodeId node, Vec<double>& list) {
-    if (trial.log.first.length(node) == 0) return;
-    for (const Exposure& exposure : scanners.local(original).scan(node)) {
-      if (exposure.adopted) list.push_back(rounded(exposure.probability));
-    }
-  });
+  const Span<NodeId> targets = original.targets();
+  Lists<double> adopted =
+      build_lists<double>(static_cast<uint32_t>(targets.size()), [&](uint32_t place, Vec<double>& list) {
+        const NodeId node = targets[place];
+        if (trial.log.first.length(node) == 0) return;
+        for (const Exposure& exposure : scanners.local(original).scan_own_items(node)) {
+          if (exposure.adopted) list.push_back(rounded(exposure.probability));
+        }
+      });
   sort_cancellably(adopted.values);
   Vec<Level> levels{{0}};
   for (const double probability : adopted.values) {
@@ -77,17 +87,19 @@ Scores score(const Trial& trial) {
   Scores scores{.levels = find_levels(trial, original, scanners)};
   const LevelFinder finder(scores.levels);
 
-  const uint32_t nodes = trial.model.graph.node_count();
-  Vec<double> predicted(nodes);
-  Vec<double> loss(nodes);
+  const Span<NodeId> targets = original.targets();
   PerWorker<Vec<uint64_t>> all_counts;  // for each level, `tied` and then `above`
-  for_each_key(nodes, [&](NodeId node) {
+  const auto sums = sum_over_keys<Sums>(static_cast<uint32_t>(targets.size()), [&](uint32_t place, Sums& sum) {
     Vec<uint64_t>& counts = all_counts.local(2 * scores.levels.size());
-    for (const auto& [item, adopted, probability, background] : scanners.local(original).scan(node)) {
-      predicted[node] += probability;
-      loss[node] -= std::log(std::max(kLeastProbability, adopted ? probability : 1 - probability));
+    // One logarithm serves many exposures.
+    double likelihood = 1;
+    for (const auto& [item, adopted, probability, background] : scanners.local(original).scan(targets[place])) {
+      sum.predicted += probability;
+      likelihood *= std::max(kLeastProbability, adopted ? probability : 1 - probability);
+      if (likelihood < kLeastLikelihood) sum.loss -= std::log(std::exchange(likelihood, 1));
       if (!adopted) ++counts[finder.slot(rounded(probability))];
     }
+    sum.loss -= std::log(likelihood);
   });
   all_counts.for_each([&](const Vec<uint64_t>& counts) {
     for (size_t level = 0; level < scores.levels.size(); ++level) {
@@ -99,8 +111,8 @@ Scores score(const Trial& trial) {
     scores.adoptions += level.adopted;
     scores.exposures += level.adopted + level.tied + level.above;
   }
-  scores.predicted_adoptions = std::accumulate(predicted.begin(), predicted.end(), 0.0);
-  scores.total_log_loss = std::accumulate(loss.begin(), loss.end(), 0.0);
+  scores.predicted_adoptions = sums.predicted;
+  scores.total_log_loss = sums.loss;
   return scores;
 }
 

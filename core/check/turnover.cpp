@@ -32,27 +32,28 @@ Turnover::Turnover(const Model& model) : background_(model.background), joined_(
   }
 }
 
-Shares Turnover::shares_at(NodeId node, double time, bool is_there) const {
-  constexpr double kTiny = 1e-100;
+Turnover::Phase Turnover::phase_at(double time) const {
   const Calendar calendar{background_.period_starts};
   const double since = 2 * calendar.starts.back() - time;
   const uint32_t period = calendar.period_of(since);
   const double part = calendar.position(since) - period;
   const double newcomers = std::lerp(joined_[period].nodes, joined_[period + 1].nodes, part);
   const double passed = std::lerp(joined_[period].activity, joined_[period + 1].activity, part);
-  // What multiplies the activity of those who were there, and what is added for the silent.
   const double kept = std::max(1 - passed / (everybody_.present + kTiny), 0.0);
-  const double woken = passed / (everybody_.silent + kTiny);
+  const double woken = everybody_.silent > 0 ? passed / everybody_.silent : 0;
   const double known = silent_nodes_ / std::max({newcomers, silent_nodes_, 1.0});
+  return {static_cast<float>(kept), static_cast<float>(known * woken), static_cast<float>(1 - known * (1 - kept))};
+}
+
+Shares Turnover::shares_in(const Phase& phase, NodeId node, bool is_there) const {
   const Stay& stay = background_.stays[node];
-  const double own = (is_there ? 1 : kept * stay.is_there) + (stay.last == 0 ? known * woken : 0);
+  const double own = (is_there ? 1 : double{phase.kept} * stay.is_there) + (stay.last == 0 ? phase.woken : 0);
 
   Shares shares;
   shares.fill(own / (everybody_.present + kTiny));
   for (size_t level = 0; level < kCommunityLevels; ++level) {
     const Members& members = communities_[level][background_.communities[level][node]];
-    // Newcomers whom the model lacks go where the others are.
-    const double present = members.present * (1 - known * (1 - kept)) + members.silent * known * woken;
+    const double present = members.present * phase.kept_in_groups + members.silent * phase.woken;
     shares[kCoarseCommunity + level] = own / (present + kTiny);
   }
   return shares;

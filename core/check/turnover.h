@@ -17,10 +17,20 @@ class Turnover {
   // The model has a background.
   explicit Turnover(const Model& model);
 
-  // The time is not before the end. With `is_there` the node is known to be present.
-  Shares shares_at(NodeId node, double time, bool is_there = false) const;
+  // What multiplies the activity of those who were there, and what is added for the silent. Newcomers whom the model
+  // lacks go where the others are, so a community keeps more than its members do.
+  struct Phase {
+    float kept, woken, kept_in_groups;
+  };
+  // The time is not before the end.
+  Phase phase_at(double time) const;
+
+  // With `is_there` the node is known to be present.
+  Shares shares_in(const Phase& phase, NodeId node, bool is_there = false) const;
 
  private:
+  static constexpr double kTiny = 1e-100;
+
   // The activity of a group.
   struct Members {
     double present = 0;  // each by its chance of being there at the end

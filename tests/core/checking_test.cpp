@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/base/random.h"
 #include "core/check/backtest.h"
 #include "core/check/diagnosis.h"
 #include "core/check/holdout.h"
@@ -102,6 +103,12 @@ Vec<NodeId> all_nodes_of(const Model& model) {
   return nodes;
 }
 
+double hazard_of(const Outlook& outlook, Sight sight, NodeId node, ItemId item, double time, double own_time = kNever) {
+  Viewpoint viewpoint(outlook);
+  viewpoint.load(node, sight);
+  return viewpoint.hazard(item, time, outlook.moment(item, time, sight), own_time);
+}
+
 // What each action up to `time` still sets off for the node, one action at a time.
 double plain_hazard_ahead(const FittedLog& fitted, NodeId node, ItemId item, double time) {
   const Background& background = fitted.model.background;
@@ -156,11 +163,123 @@ TEST(Outlook, AddsUpWhatEachEarlierActionSetsOff) {
       const NodeId node = (action.node + 1) % fitted.source.nodes();
       if (fitted.source.first_time(node, action.item) <= action.time || action.time > fitted.end) continue;
       const double plain = plain_hazard_ahead(fitted, node, action.item, action.time);
-      ASSERT_NEAR(outlook.hazard_ahead(node, action.item, action.time), plain, 1e-5 * plain + 1e-9);
+      ASSERT_NEAR(hazard_of(outlook, Sight::kAhead, node, action.item, action.time), plain, 1e-5 * plain + 1e-9);
       total += plain;
     }
     EXPECT_GT(total, 1);
   });
+}
+
+// The same of every other node's action in the log, with the node's share averaged over 16 stretches of the calendar.
+double plain_hazard_in_hindsight(const FittedLog& fitted, NodeId node, ItemId item, double time) {
+  const Background& background = fitted.model.background;
+  const Background::Settings& settings = background.settings[0];
+  const auto mass = [&](size_t trigger, double lag) {
+    return lag < 0 ? 0 : Kernel(settings.bins, settings.masses[trigger]).mass(settings.bins.cover(lag));
+  };
+  std::map<NodeId, double> times;
+  double launch = kNever;
+  for (NodeId other = 0; other < fitted.source.nodes(); ++other) {
+    const double since = fitted.source.first_time(other, item);
+    if (since != kNever) launch = std::min(launch, times[other] = since);
+  }
+  const double popularity = Appeal(background.popularity_effects, fitted.catalog.features[item]).value();
+  const auto set_off_by = [&](double until) {
+    double all = popularity * mass(kLaunch, until - launch);
+    for (const auto& [other, since] : times) {
+      for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger) all += mass(trigger, until - since);
+    }
+    return all;
+  };
+
+  const Calendar calendar{background.period_starts};
+  const double stretch = calendar.periods() / 16.0;
+  const auto share_at = [&](double position) {
+    return background.stays[node].chance_at(position) / background.present_activity[static_cast<size_t>(position)];
+  };
+  double share = share_at(calendar.position(time));
+  const auto current = static_cast<int>(calendar.position(time) / stretch);
+  const double whole = set_off_by(fitted.end) - set_off_by(time);
+  for (int next = current + 1; next < 16 && whole > 0; ++next) {
+    const double within = set_off_by(std::min(fitted.end, calendar.time_at((next + 1) * stretch))) -
+                          set_off_by(std::min(fitted.end, calendar.time_at(next * stretch)));
+    share += within / whole * (share_at((next + 0.5) * stretch) - share_at(calendar.position(time)));
+  }
+
+  double expected = set_off_by(fitted.end);
+  for (size_t trigger = kCrowd; trigger < kTriggers && times.contains(node); ++trigger)
+    expected -= mass(trigger, fitted.end - times[node]);
+  times.erase(node);
+  double total = popularity * (mass(kLaunch, fitted.end - launch) - mass(kLaunch, time - launch));
+  for (const auto& [other, since] : times) {
+    const auto to_come = [&, from = since](size_t trigger) {
+      return mass(trigger, fitted.end - from) - mass(trigger, time - from);
+    };
+    total += to_come(kCrowd);
+    for (size_t level = 0; level < kCommunityLevels; ++level) {
+      const uint32_t community = background.communities[level][node];
+      if (background.communities[level][other] == community)
+        total += to_come(kCoarseCommunity + level) / background.community_shares[level][community];
+    }
+  }
+  const double later_actors = static_cast<double>(times.size()) - 1;
+  return total * share * (settings.popularity_shape + settings.share * later_actors) /
+         (settings.popularity_shape + expected) * background.activity[node] *
+         mean_affinity(background.affinities, fitted.catalog.features[item], [&](FeatureId feature) {
+           return std::ranges::count(fitted.model.interests[node], feature) > 0;
+         });
+}
+
+TEST(Outlook, AddsUpWhatAllTheOthersSetOff) {
+  for_each_fitted_log([](const FittedLog& fitted) {
+    const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    double total = 0;
+    for (const TestAction& action : fitted.source.actions) {
+      const NodeId node = (action.node + 1) % fitted.source.nodes();
+      const double own = fitted.source.first_time(node, action.item);
+      if (own <= action.time || action.time >= fitted.end) continue;
+      const double plain = plain_hazard_in_hindsight(fitted, node, action.item, action.time);
+      ASSERT_NEAR(hazard_of(outlook, Sight::kHindsight, node, action.item, action.time, own), plain,
+                  1e-4 * plain + 1e-9);
+      total += plain;
+    }
+    EXPECT_GT(total, 1);
+  });
+}
+
+// Groups of very different sizes, so that some share buckets among items and some have runs that are summed by bin.
+TEST(Marks, FindEachRunAndWhatItHasSetOff) {
+  constexpr uint32_t kGroups = 12;
+  constexpr uint32_t kItems = 40;
+  Random random(1);
+  Vec<uint32_t> groups(600);
+  for (uint32_t& group : groups) group = static_cast<uint32_t>(std::countr_zero(random() | 1U << (kGroups - 1)));
+  Lists<Action> by_node;
+  for (size_t node = 0; node < groups.size() + 5; ++node, by_node.close_list()) {
+    for (int action = 0; action < 3; ++action)
+      by_node.values.push_back({random.below(random.below(kItems) + 1), 1.0 * random.below(1000)});
+  }
+  const ActionLog log = arrange_actions(std::move(by_node), kItems);
+  const LagBins bins = LagBins::covering(1000, 1);
+  ByBin masses;
+  for (double& mass : masses) mass = random.uniform();
+  const Kernel kernel(bins, masses);
+  const Marks marks(order_by_item(log), groups, kGroups, bins, kernel, 1000);
+  for (uint32_t group = 0; group < kGroups; ++group) {
+    for (ItemId item = 0; item < kItems; ++item) {
+      const double time = random.below(1000);
+      double by_then = 0;
+      double by_the_end = 0;
+      for (NodeId node = 0; node < groups.size(); ++node) {
+        const double since = groups[node] == group ? log.first_time(node, item) : kNever;
+        by_then += since <= time ? kernel.mass(bins.cover(time - since)) : 0;
+        by_the_end += since != kNever ? kernel.mass(bins.cover(1000 - since)) : 0;
+      }
+      const Span<Mark> run = marks.run(group, item);
+      ASSERT_NEAR(run.empty() ? 0 : run.back().by_the_end, by_the_end, 1e-9);
+      ASSERT_NEAR(Ramp(bins, kernel).set_off(marks_until(run, time), time), by_then, 1e-9);
+    }
+  }
 }
 
 TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
@@ -193,9 +312,9 @@ TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
               (1 - outlook.arriving_share(0, kNever)) / (time == own ? 2 : 1);
           sum += together, none *= 1 - together;
         }
-        const double hazard =
-            std::max(0.0, outlook.hazard_in_hindsight(node, item, *times.begin(), own) -
-                              outlook.hazard_in_hindsight(node, item, *times.rbegin() + fitted.max_delay, own));
+        const double hazard = std::max(
+            0.0, hazard_of(outlook, Sight::kHindsight, node, item, *times.begin(), own) -
+                     hazard_of(outlook, Sight::kHindsight, node, item, *times.rbegin() + fitted.max_delay, own));
         all_hazards += hazard;
         ASSERT_NEAR(exposure.probability, 1 - (fitted.adds_up() ? std::max(0.0, 1 - sum) : none) * std::exp(-hazard),
                     1e-9);
@@ -221,7 +340,7 @@ double plain_forecast(const FittedLog& fitted, const Outlook& outlook, const Lan
     }
   }
   const double still_spared = spared[0] == spared[1] ? 1 : spared[1] <= 0 ? 0 : spared[1] / spared[0];
-  return 1 - still_spared * std::exp(-outlook.hazard_ahead(landmark.node, landmark.item, landmark.time));
+  return 1 - still_spared * std::exp(-hazard_of(outlook, Sight::kAhead, landmark.node, landmark.item, landmark.time));
 }
 
 TEST(Landmarks, FollowTheirDefinition) {
@@ -353,7 +472,7 @@ TEST(Turnover, SharesOutAllOfEachGroupsActions) {
   const auto totals_after = [&](double time) {
     std::map<std::pair<size_t, uint32_t>, double> totals;
     for (NodeId node = 0; node < model.nodes.size(); ++node) {
-      const Shares shares = turnover.shares_at(node, 1000 * kDay + time);
+      const Shares shares = turnover.shares_in(turnover.phase_at(1000 * kDay + time), node);
       for (size_t trigger = 0; trigger < kTriggers; ++trigger) {
         const uint32_t group =
             trigger < kCoarseCommunity ? 0 : background.communities[trigger - kCoarseCommunity][node];
