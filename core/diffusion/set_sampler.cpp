@@ -39,7 +39,8 @@ double SetSampler::draw(const Request& request, const std::function<void(const S
   };
   const bool is_known = request.work_per_set > 0;
   const uint64_t lanes = is_known ? fitting(kWorkPerBatch, SetSearch::kMaxLanes) : kCautiousLanes;
-  const uint64_t batches = is_known ? fitting(kWorkPerTask / static_cast<double>(lanes), SetSearch::kMaxBatches) : 1;
+  const uint64_t batches =
+      is_known ? fitting(kWorkPerTask / static_cast<double>(lanes), SetSearch::kMaxRootsPerLane) : 1;
   // A set's slice of all 64-bit numbers.
   const uint64_t slice = UINT64_MAX / request.count;
   const uint64_t places = uint64_t{request.roots.slots.size()} << 32;
@@ -49,16 +50,12 @@ double SetSampler::draw(const Request& request, const std::function<void(const S
   parallel_ranges(request.count, lanes * batches, [&](size_t begin, size_t end) {
     SetSearch& search = searches_.local(live_);
     if (!std::exchange(has_stops.local(false), true)) search.stop_at(request.stops);
-    search.restart(substream(request.random_seed, begin, 0));
     QuickRandom random(substream(request.random_seed, begin, 1));
-    std::array<NodeId, SetSearch::kMaxLanes> roots;
-    for (size_t first = begin; first < end; first += lanes) {
-      const size_t count = std::min(lanes, end - first);
-      for (size_t lane = 0; lane < count; ++lane) {
-        roots[lane] = draw_root(request.roots, scale((first + lane) * slice + scale(random(), slice), places));
-      }
-      search.draw_batch({roots.data(), count});
+    Vec<NodeId> roots(end - begin);
+    for (size_t set = begin; set < end; ++set) {
+      roots[set - begin] = draw_root(request.roots, scale(set * slice + scale(random(), slice), places));
     }
+    search.draw(roots, lanes, substream(request.random_seed, begin, 0));
     work += search.work();
     visit(search);
   });

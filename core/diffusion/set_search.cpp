@@ -17,6 +17,9 @@ size_t invert_poisson(double rate, double none, double any, double draw) {
   return count;
 }
 
+// The arrays of this many nodes stay in the cache, so fetching ahead gains nothing.
+constexpr size_t kCachedNodes = size_t{1} << 15;
+
 constexpr uint32_t kBusy = 8;  // stands for more than four picks
 
 // Compares each draw with the first tails of the number of picks. Goes on to the end of the last vector.
@@ -45,42 +48,91 @@ void SetSearch::stop_at(Span<NodeId> nodes) {
   for (const NodeId node : stops_) lanes_of_[node] = kStop;
 }
 
-void SetSearch::restart(uint64_t random_seed) {
+void SetSearch::draw(Span<NodeId> roots, size_t lanes, uint64_t random_seed) {
   random_ = Random(random_seed);
-  size_ = picked_ = 0;
+  size_ = picked_ = batch_begin_ = 0;
   stopped_.words.clear();
   roots_.clear();
+  for (size_t next = 0; !roots.empty();) {
+    const uint64_t free = ((uint64_t{1} << lanes) - 1) & ~used_lanes_;
+    const size_t count = std::min<size_t>(roots.size(), std::popcount(free));
+    start_batch(roots.first(count), free);
+    roots = roots.subspan(count);
+    next = grow(next, roots.empty() || live_.delays ? 0 : lanes / 2);
+    end_batch(next);
+  }
 }
 
-void SetSearch::draw_batch(Span<NodeId> roots) {
+void SetSearch::start_batch(Span<NodeId> roots, uint64_t free_lanes) {
   const size_t first_set = roots_.size();
-  roots_.insert(roots_.end(), roots.begin(), roots.end());
   roots_.resize(first_set + 64);
-  batch_begin_ = size_;
-  lanes_ = roots.size();
-  stopped_lanes_ = 0;
-  std::ranges::copy(roots, found_.begin());
-  std::iota(found_sets_.begin(), found_sets_.begin() + lanes_, first_set);
-  add_found(lanes_);
-
-  if (live_.delays) {
-    std::fill_n(times_.data() + batch_begin_, lanes_, 0);
-    for (Vec<TimedEdge>& edges : timed_edges_) edges.clear();
-    delay_seed_ = random_();
-    late_lanes_ = looped_lanes_ = 0;
+  stopped_.words.push_back(0);
+  for (size_t index = 0; index < roots.size(); ++index, free_lanes &= free_lanes - 1) {
+    const int lane = std::countr_zero(free_lanes);
+    used_lanes_ |= uint64_t{1} << lane;
+    found_sets_[index] = set_in_[lane] = static_cast<SetNumber>(first_set + lane);
+    found_[index] = roots_[first_set + lane] = roots[index];
   }
-  expand<true>(batch_begin_, lanes_);
-  for (size_t next = batch_begin_ + lanes_; next < size_ && !has_all_nodes();) {
+  full_size_ = size_ + std::popcount(used_lanes_) * lanes_of_.size() - held_.size();
+  add_found(roots.size());
+  if (!live_.delays) return;
+  std::fill_n(times_.data() + batch_begin_, roots.size(), 0);
+  for (Vec<TimedEdge>& edges : timed_edges_) edges.clear();
+  delay_seed_ = random_();
+  late_lanes_ = looped_lanes_ = 0;
+}
+
+// Expands the members from `next` on, of which the batch's are roots, until at most `few` wait. Returns the first of
+// those.
+size_t SetSearch::grow(size_t next, size_t few) {
+  // Each batch goes over the held members, so it must add enough to pay for that.
+  const size_t least_size = size_ + held_.size() / 4;
+  size_t roots = size_ - batch_begin_;
+  do {
     const size_t count = std::min(kChunk, size_ - next);
-    expand<false>(next, count);
+    live_.is_threshold ? step_back(next, count, roots) : expand(next, count, roots);
     next += count;
+    roots = 0;
     if (next < size_) continue;
     for (uint64_t lanes = late_lanes_ & looped_lanes_ & ~stopped_lanes_; lanes != 0; lanes &= lanes - 1) {
       correct_times(std::countr_zero(lanes));
     }
+  } while (size_ - next > (size_ < least_size ? 0 : few) && !has_all_nodes());
+  return has_all_nodes() ? size_ : next;
+}
+
+// Frees the lanes that have no member from `next` on.
+void SetSearch::end_batch(size_t next) {
+  uint64_t growing = 0;
+  for (size_t entry = next; entry < size_; ++entry) growing |= uint64_t{1} << (sets_[entry] % 64);
+  for (uint64_t lanes = stopped_lanes_ & ~growing; lanes != 0; lanes &= lanes - 1) {
+    stopped_.raise(set_in_[std::countr_zero(lanes)]);
   }
-  for (size_t entry = batch_begin_; entry < size_; ++entry) lanes_of_[members_[entry]] &= kStop;
-  stopped_.words.push_back(stopped_lanes_);
+  stopped_lanes_ &= growing;
+  used_lanes_ = growing;
+
+  const NodeId* members = members_.data();
+  const SetNumber* sets = sets_.data();
+  uint64_t* lanes_of = lanes_of_.data();
+  const size_t before = held_.size();
+  const size_t end = size_;
+  if (growing == 0) {
+    for (const uint32_t entry : held_) lanes_of[members[entry]] &= kStop;
+    for (size_t entry = batch_begin_; entry < end; ++entry) lanes_of[members[entry]] &= kStop;
+    held_.clear();
+  } else {
+    held_.resize(before + end - batch_begin_);
+    uint32_t* last = held_.data();
+    const auto release = [&](size_t entry) {
+      lanes_of[members[entry]] &= growing | kStop;
+      *last = static_cast<uint32_t>(entry);
+      last += (growing >> (sets[entry] % 64)) & 1;
+    };
+    for (size_t index = 0; index < before; ++index) release(held_[index]);
+    for (size_t entry = batch_begin_; entry < end; ++entry) release(entry);
+    held_.resize(last - held_.data());
+  }
+  batch_begin_ = end;
 }
 
 // Adds the nodes in `found_`, of which each was picked by the member at entry_of(index).
@@ -114,7 +166,7 @@ void SetSearch::take_found(size_t count, const EntryOf& entry_of) {
 // Bellman-Ford on the set's edges, in the order in which they were found. Adds the nodes that turn out to be in time.
 void SetSearch::correct_times(int lane) {
   const uint64_t bit = uint64_t{1} << lane;
-  const auto set = static_cast<SetNumber>(sets_[batch_begin_] + lane);
+  const SetNumber set = set_in_[lane];
   Vec<TimedEdge>& edges = timed_edges_[lane];
   time_of_.resize(lanes_of_.size());
   float* time_of = time_of_.data();
@@ -142,18 +194,53 @@ void SetSearch::correct_times(int lane) {
   }
 }
 
-template <bool kRoots>
-void SetSearch::expand(size_t begin, size_t count) {
+inline void SetSearch::choose_edge(size_t pick, const LiveEdges::Node& node, SetNumber set, uint64_t bits) {
+  const __uint128_t place = static_cast<__uint128_t>(bits) * node.degree;
+  found_[pick] = node.first + static_cast<uint32_t>(place >> 64);
+  spare_bits_[pick] = static_cast<uint32_t>(place >> 32);
+  found_sets_[pick] = set;
+}
+
+// Under LT. The last `roots` of these members have a live edge for sure.
+void SetSearch::step_back(size_t begin, size_t count, size_t roots) {
+  const LiveEdges::Node* nodes = live_.nodes.data();
+  const NodeId* members = members_.data() + begin;
+  const SetNumber* sets = sets_.data() + begin;
+  const uint64_t going = ~stopped_lanes_;
+  QuickRandom random(random_());
+  size_t picks = 0;
+  const auto step = [&](size_t offset, bool is_root) {
+    const LiveEdges::Node& node = nodes[members[offset]];
+    const SetNumber set = sets[offset];
+    // The high bits choose the edge, and the low ones whether it is live.
+    const uint64_t bits = random();
+    const bool is_live = is_root || static_cast<int64_t>(bits & UINT32_MAX) < static_cast<int64_t>(node.any * 0x1p32F);
+    pickers_[picks] = static_cast<uint16_t>(offset);
+    choose_edge(picks, node, set, bits);
+    picks += (going >> (set % 64)) & static_cast<uint64_t>(is_live);
+  };
+  for (size_t offset = 0; offset < count - roots; ++offset) step(offset, false);
+  for (size_t offset = count - roots; offset < count; ++offset) step(offset, true);
+  follow_edges(begin, picks);
+}
+
+// Under IC, likewise.
+void SetSearch::expand(size_t begin, size_t count, size_t roots) {
   const LiveEdges::Node* nodes = live_.nodes.data();
   const NodeId* members = members_.data() + begin;
   QuickRandom random(random_());
-  for (size_t offset = 0; offset < count; ++offset) {
+  const auto load = [&](size_t offset) {
     const LiveEdges::Node& node = nodes[members[offset]];
-    chunk_.any[offset] = node.any;
     chunk_.rate[offset] = node.rate;
-    // A root's draw is below `any`. Its 24 bits keep the product from rounding up to it.
-    chunk_.draw[offset] = kRoots ? static_cast<float>(static_cast<int64_t>(random() >> 40)) * 0x1p-24F * node.any
-                                 : static_cast<float>(static_cast<int64_t>(random() >> 1)) * 0x1.fffffep-64F;
+    return chunk_.any[offset] = node.any;
+  };
+  for (size_t offset = 0; offset < count - roots; ++offset) {
+    load(offset);
+    chunk_.draw[offset] = static_cast<float>(static_cast<int64_t>(random() >> 1)) * 0x1.fffffep-64F;
+  }
+  // A root's draw is below `any`. Its 24 bits keep the product from rounding up to it.
+  for (size_t offset = count - roots; offset < count; ++offset) {
+    chunk_.draw[offset] = static_cast<float>(static_cast<int64_t>(random() >> 40)) * 0x1p-24F * load(offset);
   }
   count_picks(chunk_, count);
 
@@ -223,23 +310,26 @@ void SetSearch::follow_picks(size_t begin, size_t count) {
   const LiveEdges::Node* nodes = live_.nodes.data();
   const NodeId* members = members_.data() + begin;
   const SetNumber* sets = sets_.data() + begin;
-  const NodeId* sources = live_.sources.data();
-  const AliasSlot* slots = live_.slots.data();
-  const bool is_even = live_.slots.empty();
   for (size_t pick = 0; pick < count; ++pick) {
-    const LiveEdges::Node& node = nodes[members[pickers_[pick]]];
-    const __uint128_t place = static_cast<__uint128_t>(random()) * node.degree;
-    const EdgeId edge = node.first + static_cast<uint32_t>(place >> 64);
-    is_even ? __builtin_prefetch(sources + edge) : __builtin_prefetch(slots + edge);
-    found_[pick] = edge;
-    spare_bits_[pick] = static_cast<uint32_t>(place >> 32);
-    found_sets_[pick] = sets[pickers_[pick]];
+    const size_t offset = pickers_[pick];
+    choose_edge(pick, nodes[members[offset]], sets[offset], random());
   }
-  const uint64_t* lanes_of = lanes_of_.data();
-  for (size_t pick = 0; pick < count; ++pick) {
-    found_[pick] = is_even ? sources[found_[pick]] : slots[found_[pick]].choose(spare_bits_[pick]);
-    __builtin_prefetch(lanes_of + found_[pick]);
-    __builtin_prefetch(nodes + found_[pick]);
+  follow_edges(begin, count);
+}
+
+void SetSearch::follow_edges(size_t begin, size_t count) {
+  if (live_.slots.empty()) {
+    const NodeId* sources = live_.sources.data();
+    for (size_t pick = 0; pick < count; ++pick) found_[pick] = sources[found_[pick]];
+  } else {
+    const AliasSlot* slots = live_.slots.data();
+    for (size_t pick = 0; pick < count; ++pick) found_[pick] = slots[found_[pick]].choose(spare_bits_[pick]);
+  }
+  if (lanes_of_.size() > kCachedNodes) {
+    for (size_t pick = 0; pick < count; ++pick) {
+      __builtin_prefetch(&lanes_of_[found_[pick]]);
+      __builtin_prefetch(&live_.nodes[found_[pick]]);
+    }
   }
   take_found(count, [&](size_t index) { return begin + pickers_[index]; });
 }

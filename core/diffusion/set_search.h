@@ -3,8 +3,9 @@
 //
 // Up to 63 sets grow at once in one queue, each in its own lane, with a bit per lane and node for membership. The work
 // goes in short passes (count the picks, choose edges, load their sources, add the new ones), so that cache misses
-// overlap and almost no branch depends on chance. Under a deadline a member gets the time of the first path found
-// to it. Only a set with both a second path and an edge that was too late needs label correcting.
+// overlap and almost no branch depends on chance. Once the queue runs low, the next batch takes the lanes that are
+// free, so that a few long sets do not make the passes short. Under a deadline a member gets the time of the first path
+// found to it. Only a set with both a second path and an edge that was too late needs label correcting.
 #pragma once
 
 #include <bit>
@@ -31,7 +32,7 @@ struct SetFlags {
 class SetSearch {
  public:
   static constexpr uint32_t kMaxLanes = 63;
-  static constexpr uint32_t kMaxBatches = 1024;
+  static constexpr uint32_t kMaxRootsPerLane = 512;  // a batch fills half the lanes or more, so set numbers suffice
   static constexpr size_t kChunk = 256;
 
   // The members that are being expanded.
@@ -45,18 +46,17 @@ class SetSearch {
   // A set that gets one of these nodes is stopped, and may be left incomplete.
   void stop_at(Span<NodeId> nodes);
 
-  // Forgets the sets drawn so far.
-  void restart(uint64_t random_seed);
-  // Draws a set for each root, given that the root needs a draw.
-  void draw_batch(Span<NodeId> roots);
+  // Forgets the sets drawn so far, and draws one for each root, given that the root needs a draw. There are at most
+  // kMaxRootsPerLane for each of the lanes.
+  void draw(Span<NodeId> roots, size_t lanes, uint64_t random_seed);
 
   // Each member of each set, beside the number of its set.
   Span<NodeId> members() const { return {members_.data(), size_}; }
   Span<SetNumber> sets() const { return {sets_.data(), size_}; }
   const SetFlags& stopped() const { return stopped_; }
-  // By set number.
+  // By set number, of which some are unused.
   Span<NodeId> roots() const { return roots_; }
-  // The roots and edges tried since the restart.
+  // The roots and edges tried for these sets.
   uint64_t work() const { return picked_; }
 
  private:
@@ -65,18 +65,23 @@ class SetSearch {
   static constexpr size_t kFewPicks = 4;
   static constexpr size_t kMaxPicks = kChunk * kFewPicks;
 
-  template <bool kRoots>
-  void expand(size_t begin, size_t count);
+  void start_batch(Span<NodeId> roots, uint64_t free_lanes);
+  size_t grow(size_t next, size_t few);
+  void end_batch(size_t next);
+  void step_back(size_t begin, size_t count, size_t roots);
+  void expand(size_t begin, size_t count, size_t roots);
   void expand_busy(size_t begin, Span<uint16_t> busy);
   void toss_coins(size_t entry);
   void follow_picks(size_t begin, size_t count);
+  void choose_edge(size_t pick, const LiveEdges::Node& node, SetNumber set, uint64_t bits);
+  void follow_edges(size_t begin, size_t count);
   template <class EntryOf>
   void take_found(size_t count, const EntryOf& entry_of);
   void correct_times(int lane);
   void make_room(size_t more);
   void add_found(size_t count);
   bool is_stopped(SetNumber set) const { return ((stopped_lanes_ >> (set % 64)) & 1) != 0; }
-  bool has_all_nodes() const { return size_ - batch_begin_ == lanes_ * lanes_of_.size(); }
+  bool has_all_nodes() const { return size_ == full_size_; }
 
   const LiveEdges& live_;
   Vec<uint64_t> lanes_of_;  // by node: the lanes that hold it, and kStop
@@ -86,8 +91,10 @@ class SetSearch {
   Vec<NodeId> members_, roots_;
   Vec<SetNumber> sets_;
   SetFlags stopped_;
-  size_t size_ = 0, batch_begin_ = 0, lanes_ = 0;
-  uint64_t stopped_lanes_ = 0, picked_ = 0;
+  size_t size_ = 0, batch_begin_ = 0, full_size_ = 0;
+  Vec<uint32_t> held_;                         // the entries before this batch whose sets still grow
+  std::array<SetNumber, kMaxLanes> set_in_{};  // by lane
+  uint64_t used_lanes_ = 0, stopped_lanes_ = 0, picked_ = 0;
 
   // Under a deadline. Times are shares of it.
   struct TimedEdge {

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "core/choose/plan.h"
 #include "core/choose/seeds/choose_seeds.h"
 #include "core/estimate/reach.h"
@@ -97,6 +99,54 @@ TEST(SetSampler, DrawsEachEdgeOfAHubAtItsWeight) {
         const double share = edge.base / any;
         EXPECT_NEAR(counts[edge.source] / kSets, share, 4.5 * std::sqrt(share * (1 - share) / kSets)) << scale;
       }
+    }
+  }
+}
+
+// Edges of weight 1 leave nothing to chance. Sets of very different lengths make batches overlap.
+TEST(SetSearch, FindsTheAncestorsOfEachRootWhileOtherSetsComeAndGo) {
+  constexpr NodeId kNodes = 600;
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    std::vector<TestEdge> edges;
+    std::vector<std::vector<NodeId>> sources(kNodes);
+    for (NodeId target = 1; target < kNodes; ++target) {
+      if (target < 100 || random.below(3) > 0)
+        sources[target].push_back(target < 100 ? target - 1 : random.below(kNodes));
+      if (diffusion_of(seed) == kIc && random.below(8) == 0) sources[target].push_back(random.below(kNodes));
+      for (const NodeId source : std::set(sources[target].begin(), sources[target].end())) {
+        if (source != target) edges.push_back({source, target, 1});
+      }
+    }
+    const Model model = make_model(kNodes, edges, {WeightScheme::kGiven, diffusion_of(seed)});
+    const SetSampler sampler({model});
+    Vec<NodeId> roots;
+    while (roots.size() < 500) roots.push_back(edges[random.below(edges.size())].target);
+    const Vec<NodeId> stops = seed % 3 == 0 ? Vec<NodeId>{40, 300} : Vec<NodeId>{};
+    SetSearch search(sampler.live());
+    search.stop_at(stops);
+    for (const size_t lanes : {63, 1, 2, 9}) {
+      search.draw(roots, lanes, seed);
+      std::map<SetNumber, std::multiset<NodeId>> sets;
+      for (size_t entry = 0; entry < search.sets().size(); ++entry)
+        sets[search.sets()[entry]].insert(search.members()[entry]);
+      std::multiset<NodeId> drawn_roots;
+      size_t stopped = 0;
+      for (const auto& [set, members] : sets) {
+        std::vector<NodeId> ancestors{search.roots()[set]};
+        drawn_roots.insert(ancestors[0]);
+        for (size_t next = 0; next < ancestors.size(); ++next) {
+          for (const NodeId source : sources[ancestors[next]]) {
+            if (std::ranges::count(ancestors, source) == 0) ancestors.push_back(source);
+          }
+        }
+        const bool has_stop = std::ranges::find_first_of(ancestors, stops) != ancestors.end();
+        stopped += has_stop ? 1 : 0;
+        ASSERT_EQ(search.stopped()[set], has_stop) << seed;
+        ASSERT_TRUE(has_stop || members == std::multiset(ancestors.begin(), ancestors.end())) << seed;
+      }
+      EXPECT_EQ(search.stopped().count(), stopped);
+      EXPECT_EQ(drawn_roots, std::multiset(roots.begin(), roots.end()));
     }
   }
 }

@@ -25,6 +25,8 @@ constexpr double kSetsPerPick = 1.5;
 constexpr double kSetsPerPickOfWave = 1;
 // A few picks do not average their luck, and count as this many more.
 constexpr double kSparePicks = 2;
+// A small sample flatters its picks by about this many sets each. A plan that believed it would need another round.
+constexpr double kLuckPerPick = 1;
 
 // Once sets are large, picks that are beyond doubt are settled, and later sets stop as soon as they hold one.
 constexpr double kLargeSet = 32;
@@ -37,13 +39,13 @@ class SeedSearch {
   SeedSearch(SetSampler& sampler, const SeedRequest& request)
       : sampler_(sampler),
         request_(request),
-        greedy_(request.limits, request.certifies),
+        greedy_(request.limits),
         certifier_(sampler, substream(request.random_seed, 1)) {
     start_sample();
   }
 
   ChosenSeeds run() {
-    for (double next = kFirstSize;;) {
+    for (double next = kFirstSize, planned = kNever;;) {
       report_progress("choosing seeds");
       sample_->grow_to(Certifier::round_size(next));
       // Greedy can wait while no choice could be resolved yet and nothing needs settling.
@@ -53,8 +55,12 @@ class SeedSearch {
         continue;
       }
 
-      cover_ = greedy_.cover(*sample_, fixed_);
-      const bool is_refined = has_reached(wanted_size()) || has_reached(room(kRefiningCap));
+      // Only a sample that may be the last needs the tight bound.
+      const bool has_bound = request_.certifies && (has_reached(planned) || has_reached(room(kRefiningCap)));
+      cover_ = greedy_.cover(*sample_, fixed_, has_bound);
+      const bool is_refined = has_reached(wanted_size(0)) || has_reached(room(kRefiningCap));
+      if (is_refined && request_.certifies && !has_bound) cover_ = greedy_.cover(*sample_, fixed_, true);
+      planned = is_refined ? 0 : wanted_size(kLuckPerPick);
       if (is_refined && (!request_.certifies || try_to_certify()))
         return {chosen(), guarantee_, guarantee_ < goal() && request_.certifies};
       if (const size_t count = picks_to_settle(is_refined); count > 0) {
@@ -63,7 +69,7 @@ class SeedSearch {
       } else if (is_refined) {
         next = std::min(1.5 * size(), room(kCertifyingCap));
       } else {
-        next = std::min({wanted_size(), (sets_are_large() ? 4 : kMaxGrowth) * size(), room(kRefiningCap)});
+        next = std::min({planned, (sets_are_large() ? 4 : kMaxGrowth) * size(), room(kRefiningCap)});
       }
     }
   }
@@ -80,7 +86,11 @@ class SeedSearch {
     return nodes;
   }
 
-  void start_sample() { sample_.emplace(sampler_, with_given(fixed_), substream(request_.random_seed, 0, samples_++)); }
+  void start_sample() {
+    const double most_work = sample_ ? sample_->work_per_set() : 0;
+    sample_.emplace(sampler_, with_given(fixed_), substream(request_.random_seed, 0, samples_++));
+    sample_->expect_work_per_set(most_work);
+  }
 
   double size() const { return static_cast<double>(sample_->size()); }
   bool has_reached(double target) const { return size() * kCloseEnough >= target; }
@@ -104,10 +114,12 @@ class SeedSearch {
                : sampled / gain * sets_per_pick * (static_cast<double>(picks) + kSparePicks) / request_.epsilon;
   }
 
-  double wanted_size() const {
+  // If the gain is too high by this many sets for each pick.
+  double wanted_size(double luck) const {
     if (fixed_.size() == request_.limits.count || request_.limits.candidates.size() == 1) return 0;
     // Gains that are negligible beside the spread of the given seeds need not be told apart.
-    const double gain = std::max(fixed_gain_ + cover_.gain, 1e-3 * sample_->settled_spread());
+    const double overfit = std::min(luck * sample_->unit() * static_cast<double>(cover_.picks.size()), cover_.gain / 8);
+    const double gain = std::max(fixed_gain_ + cover_.gain - overfit, 1e-3 * sample_->settled_spread());
     return size_to_resolve(gain, fixed_.size() + cover_.picks.size());
   }
 
@@ -151,6 +163,8 @@ class SeedSearch {
         std::max(size(), std::min((sets_are_large() ? 8 : 2) * size(), affordable_sets(kCertifyingCap)));
     if (needed > most && !is_last) return false;
     guarantee_ = certifier_.certify(claim, std::min(needed, most));
+    // A check can be unlucky, and a larger one costs less than a larger sample.
+    if (guarantee_ < goal() && 2 * needed <= most) guarantee_ = certifier_.certify(claim, std::min(3 * needed, most));
     return guarantee_ >= goal() || is_last;
   }
 

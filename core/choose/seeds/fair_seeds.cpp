@@ -175,7 +175,7 @@ class FairSeedSearch {
       const size_t part = is_least ? own.count : kFewOptions + 2 * plain_.size() / groups_.size();
       own.count = std::min(own.count, fixed_.size() + std::min(part, useful.size()));
       if (own.count == fixed_.size()) continue;
-      for (const Offer& pick : Greedy(own, false).cover(sample, fixed_).picks) options_.push_back(pick.node);
+      for (const Offer& pick : Greedy(own).cover(sample, fixed_).picks) options_.push_back(pick.node);
     }
     list_best(totals, {});
     if (!limits_.costs.empty()) list_best(totals, limits_.costs);

@@ -23,6 +23,10 @@ double fill(Span<Offer> offers, Span<double> prices, double capacity) {
 
 }  // namespace
 
+Greedy::Greedy(const SeedLimits& limits)
+    : limits_(limits),
+      shortlist_size_(8 * (limits.costs.empty() ? limits.count : std::min<size_t>(limits.count, 64)) + 64) {}
+
 // A price is the node's share of the budget, plus a multiple of its share of the count.
 Greedy::Pricing Greedy::blend(double weight_of_count) const {
   Pricing pricing{Vec<double>(limits_.costs.size()), 1 + weight_of_count};
@@ -32,14 +36,15 @@ Greedy::Pricing Greedy::blend(double weight_of_count) const {
   return pricing;
 }
 
-Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<NodeId> fixed) {
+Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<NodeId> fixed, bool needs_bound) {
   const bool has_budget = !limits_.costs.empty();
   const size_t count = limits_.count - fixed.size();
   double spent = 0;
   for (const NodeId node : fixed) spent += has_budget ? limits_.costs[node] : 0;
   const auto is_too_dear = [&](NodeId node) { return !fits_budget(spent + limits_.costs[node], limits_.budget); };
-  Marginals marginals(sample, limits_.candidates, pricing.prices,
-                      has_budget ? std::min<size_t>(limits_.count, 64) : limits_.count, counts_);
+  // The last bound looks at as many offers again as were picked.
+  const size_t lengths = needs_bound ? 2 : 1;
+  Marginals marginals(sample, limits_.candidates, pricing.prices, lengths * shortlist_size_, counts_);
 
   Cover cover;
   cover.bound = std::numeric_limits<double>::infinity();
@@ -52,17 +57,20 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
     if (!has_skipped) {
       cover.next_score = offer.score;
       cover.bound = std::min(cover.bound, cover.gain + offer.score * pricing.capacity);
-      if (needs_bound_ && (is_done || !fits || cover.picks.size() == next_bound)) {
+      if (needs_bound && (is_done || !fits || cover.picks.size() == next_bound)) {
         const double more = fill(marginals.best(pricing.capacity), pricing.prices, pricing.capacity);
         cover.bound = std::min(cover.bound, cover.gain + more);
         next_bound += count / kBoundsPerRun + 1;
       }
     }
-    if (is_done) return cover;
+    if (is_done) {
+      if (!has_budget) shortlist_size_ = marginals.shortlist_size() / lengths;
+      return cover;
+    }
     if (fits) {
       cover.picks.push_back(offer);
       cover.gain += offer.gain;
-      if (count == 1 && !needs_bound_ && !has_budget) return cover;
+      if (count == 1 && !needs_bound && !has_budget) return cover;
       marginals.take_best();
       spent += has_budget ? limits_.costs[offer.node] : 0;
     } else {
@@ -73,15 +81,15 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
   }
 }
 
-Cover Greedy::cover(const SetSample& sample, Span<NodeId> fixed) {
-  Cover best = cover_by({{}, static_cast<double>(limits_.count)}, sample, fixed);
+Cover Greedy::cover(const SetSample& sample, Span<NodeId> fixed, bool needs_bound) {
+  Cover best = cover_by({{}, static_cast<double>(limits_.count)}, sample, fixed, needs_bound);
   best.promise = 1 - std::exp(-1.0);
   if (limits_.costs.empty()) return best;
 
   // The run by gain starts with the best single node. The better of it and the run by gain per cost has half the
   // promise. Where the count cuts that run short, a run that prices both limits keeps a promise of its own.
   const auto try_also = [&](double weight_of_count, double promise) {
-    Cover other = cover_by(blend(weight_of_count), sample, fixed);
+    Cover other = cover_by(blend(weight_of_count), sample, fixed, needs_bound);
     const bool was_cut_short = fixed.size() + other.picks.size() == limits_.count && other.next_score > 0;
     const double bound = std::min(best.bound, other.bound);
     if (other.gain > best.gain) best = std::move(other);

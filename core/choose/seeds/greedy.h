@@ -23,11 +23,11 @@ struct Cover {
 
 class Greedy {
  public:
-  // Without `needs_bound`, a cover has a looser bound.
-  explicit Greedy(const SeedLimits& limits, bool needs_bound = true) : limits_(limits), needs_bound_(needs_bound) {}
+  explicit Greedy(const SeedLimits& limits);
 
-  // Chooses what the limits allow after `fixed`, which are among the sample's settled nodes.
-  Cover cover(const SetSample& sample, Span<NodeId> fixed);
+  // Chooses what the limits allow after `fixed`, which are among the sample's settled nodes. Without `needs_bound`, the
+  // cover has a looser bound.
+  Cover cover(const SetSample& sample, Span<NodeId> fixed, bool needs_bound = false);
 
  private:
   // A way to order the candidates: any allowed choice has prices that add up to at most `capacity`.
@@ -36,11 +36,11 @@ class Greedy {
     double capacity;
   };
 
-  Cover cover_by(const Pricing& pricing, const SetSample& sample, Span<NodeId> fixed);
+  Cover cover_by(const Pricing& pricing, const SetSample& sample, Span<NodeId> fixed, bool needs_bound);
   Pricing blend(double weight_of_count) const;
 
   SeedLimits limits_;
-  bool needs_bound_;
+  size_t shortlist_size_;  // as the latest sample needed it
   MemberCounts counts_;
 };
 

@@ -17,10 +17,6 @@ struct OutWeights : Vec<float> {
   }
 };
 
-struct Listing {
-  uint32_t slot, set;
-};
-
 // Keeps the `count` best offers.
 void keep_best(Vec<Offer>& offers, size_t count) {
   if (offers.size() < count) return;
@@ -33,16 +29,16 @@ void keep_best(Vec<Offer>& offers, size_t count) {
 
 }  // namespace
 
-Marginals::Marginals(const SetSample& sample, Span<NodeId> candidates, Span<double> prices, size_t picks,
+Marginals::Marginals(const SetSample& sample, Span<NodeId> candidates, Span<double> prices, size_t shortlist_size,
                      MemberCounts& counts)
     : sample_(sample),
       candidates_(candidates),
       prices_(prices),
       counts_(counts),
       unit_(sample.unit()),
-      shortlist_size_(8 * picks + 64),
+      shortlist_size_(shortlist_size),
       is_gone_(sample.sampler().live().nodes.size()),
-      covered_{Vec<uint64_t>(sample.set_numbers() / 64)} {
+      is_open_(sample.set_numbers(), 1) {
   for (const NodeId node : sample.settled()) is_gone_[node] = true;
   // A few huge sets cannot tell their common members apart. The strongest is in most other sets too, and found soonest.
   if (sample.members() > kHugeSet * static_cast<double>(sample.size()))
@@ -50,114 +46,133 @@ Marginals::Marginals(const SetSample& sample, Span<NodeId> candidates, Span<doub
   draw_up_shortlist();
 }
 
-Offer Marginals::offer(NodeId node, uint32_t sets) const {
+inline Offer Marginals::offer(NodeId node, uint32_t sets) const {
   const double gain = sample_.unsampled_value(node) + unit_ * sets;
   return {prices_.empty() ? gain : gain / prices_[node],   gain, node,
           tie_breakers_.empty() ? 0 : tie_breakers_[node], 0,    taken_};
 }
 
-void Marginals::count_members() {
-  // Another thread needs counts of its own, which pays only if there are more members than nodes.
-  const bool is_shared = sample_.members() > static_cast<double>(is_gone_.size());
-  Vec<uint32_t>& total = counts_.local();
-  total.assign(is_gone_.size(), 0);
+// Calls visit(block, the counts of its share), with a thread for each share.
+template <class Visit>
+void Marginals::for_each_block(const Visit& visit) {
   const Span<SetSample::Block> blocks = sample_.blocks();
-  parallel_ranges(blocks.size(), is_shared ? 1 : blocks.size() + 1, [&](size_t begin, size_t end) {
-    Vec<uint32_t>& own = counts_.local();
-    own.resize(is_gone_.size());
-    uint32_t* counts = own.data();
-    for (const SetSample::Block& block : blocks.subspan(begin, end - begin)) {
+  parallel_for(counts_.size(), [&](size_t share) {
+    for (size_t index = share; index < blocks.size(); index += counts_.size()) {
       checkpoint();
-      if (taken_ == 0) {
-        for (const NodeId node : block.members) ++counts[node];
-        continue;
-      }
-      for (size_t entry = 0; entry < block.members.size(); ++entry) {
-        counts[block.members[entry]] += covered_[block.first_set + block.sets[entry]] ? 0 : 1;
-      }
+      visit(blocks[index], counts_[share].data());
     }
-  });
-  counts_.for_each([&](Vec<uint32_t>& counts) {
-    if (&counts == &total) return;
-    std::ranges::transform(counts, total, total.begin(), std::plus());
-    counts.clear();
   });
 }
 
-void Marginals::draw_up_shortlist() {
-  count_members();
-  const uint32_t* counts = counts_.local().data();
-  const size_t wanted = shortlist_size_ + 1;
+void Marginals::count_members() {
+  // Another thread needs counts of its own, which pays only if there are more members than nodes.
+  const bool is_shared = sample_.members() > static_cast<double>(is_gone_.size());
+  counts_.resize(is_shared ? std::min<size_t>(host.threads, sample_.blocks().size()) : 1);
+  parallel_for(counts_.size(), [&](size_t share) {
+    counts_[share].clear();
+    counts_[share].resize(is_gone_.size());
+  });
+  for_each_block([&](const SetSample::Block& block, uint32_t* counts) {
+    if (taken_ == 0) {
+      for (const NodeId node : block.members) ++counts[node];
+      return;
+    }
+    for (size_t entry = 0; entry < block.members.size(); ++entry) {
+      counts[block.members[entry]] += is_open_[block.first_set + block.sets[entry]];
+    }
+  });
+  for (size_t share = 1; share < counts_.size(); ++share) {
+    std::ranges::transform(counts_[share - 1], counts_[share], counts_[share].begin(), std::plus());
+  }
+}
+
+// Of every `stride`-th candidate, those that reach `floor`: all of them, or at least the best `wanted`.
+Vec<Offer> Marginals::offers_from(const Offer& floor, size_t wanted, size_t stride) const {
+  const uint32_t* counts = counts_.back().data();
   // Without prices or values, a node's count alone nearly always shows that it is below the bar.
   const bool is_plain = prices_.empty() && sample_.sampler().scenario().values.empty() && unit_ > 0;
+  const auto sets_to_reach = [&](const Offer& bar) {
+    return is_plain ? static_cast<uint32_t>(std::ceil(std::max(bar.score * (1 - 1e-9) - 1, 0.0) / unit_)) : 0;
+  };
   struct Finalists {
     Vec<Offer> offers;
     Offer bar;
-    uint32_t fewest_sets;
   };
   PerWorker<Finalists> finalists;
-  parallel_ranges(candidates_.size(), kNodesPerTask, [&](size_t begin, size_t end) {
-    auto& [offers, bar, fewest_sets] = finalists.local(Finalists{{}, {-1, 0, 0}, 0});
-    const auto last = candidates_.begin() + end;
-    for (auto next = candidates_.begin() + begin;; ++next) {
-      next = std::find_if(next, last, [counts, fewest = fewest_sets](NodeId node) { return counts[node] >= fewest; });
-      if (next == last) break;
-      const NodeId node = *next;
+  parallel_ranges(candidates_.size(), stride * kNodesPerTask, [&](size_t begin, size_t end) {
+    auto& [offers, bar] = finalists.local(Finalists{{}, floor});
+    uint32_t fewest_sets = sets_to_reach(bar);
+    for (const NodeId* candidates = candidates_.data();; begin += stride) {
+      while (begin < end && counts[candidates[begin]] < fewest_sets) begin += stride;
+      if (begin >= end) break;
+      const NodeId node = candidates[begin];
       const Offer candidate = offer(node, counts[node]);
       if (candidate < bar || is_gone_[node] || (is_out_ && is_out_(node))) continue;
       offers.push_back(candidate);
       if (offers.size() < 2 * wanted) continue;
       keep_best(offers, wanted);
-      bar = offers.back();
-      if (is_plain) fewest_sets = static_cast<uint32_t>(std::ceil(std::max(bar.score * (1 - 1e-9) - 1, 0.0) / unit_));
+      fewest_sets = sets_to_reach(bar = offers.back());
     }
   });
-  heap_.clear();
-  finalists.for_each([&](const Finalists& own) { heap_.insert(heap_.end(), own.offers.begin(), own.offers.end()); });
-  keep_best(heap_, wanted);
+  Vec<Offer> all;
+  finalists.for_each([&](const Finalists& own) { all.insert(all.end(), own.offers.begin(), own.offers.end()); });
+  return all;
+}
+
+void Marginals::draw_up_shortlist() {
+  // A sample of the candidates sets the bar, which is cheaper than finding the very best of them all.
+  constexpr size_t kSampledAboveBar = 32;
+  count_members();
+  const Offer lowest{-1, 0, 0};
+  Vec<Offer> sampled = offers_from(lowest, kSampledAboveBar, shortlist_size_ / kSampledAboveBar);
+  keep_best(sampled, kSampledAboveBar);
   best_left_out_.reset();
-  if (heap_.size() == wanted) {
-    best_left_out_ = heap_.back();
-    heap_.pop_back();
-  }
-  sets_of_.clear();
+  if (sampled.size() == kSampledAboveBar) best_left_out_ = sampled.back();
+  const size_t most = 2 * shortlist_size_;
+  heap_ = offers_from(best_left_out_.value_or(lowest), most, 1);
+  keep_best(heap_, most);
+  if (heap_.size() == most) best_left_out_ = heap_.back();
+  sets_of_ = {};
   std::make_heap(heap_.begin(), heap_.end());
 }
 
+// A counting sort. The counts of each listed node become the ends of its shares' parts, which are filled backwards.
 void Marginals::index_shortlist() {
-  // The counts have served, so their array now holds each listed node's slot plus 1.
-  Vec<uint32_t>& places = counts_.local();
-  std::ranges::fill(places, 0);
-  for (uint32_t slot = 0; slot < heap_.size(); ++slot) {
-    heap_[slot].slot = slot;
-    places[heap_[slot].node] = slot + 1;
+  Vec<uint8_t> is_listed(is_gone_.size());
+  sets_of_.offsets.assign(1, 0);
+  for (Offer& listed : heap_) {
+    listed.slot = sets_of_.count();
+    is_listed[listed.node] = 1;
+    const uint32_t first = sets_of_.offsets.back();
+    sets_of_.offsets.push_back(Lists<uint32_t>::checked_offset(size_t{first} + counts_.back()[listed.node]));
+    for (Vec<uint32_t>& counts : counts_) counts[listed.node] += first;
   }
-  const Span<SetSample::Block> blocks = sample_.blocks();
-  sets_of_.assign(std::min<size_t>(host.threads, blocks.size()), {});
-  parallel_for(sets_of_.size(), [&](size_t share) {
-    Vec<Vec<Listing>> listings;
-    Vec<Listing> found;
-    for (size_t index = share; index < blocks.size(); index += sets_of_.size()) {
-      checkpoint();
-      const SetSample::Block& block = blocks[index];
-      found.resize(std::max(found.size(), block.members.size()));
-      const uint32_t first_set = block.first_set;
-      Listing* last = found.data();
-      for (size_t entry = 0; entry < block.members.size(); ++entry) {
-        const uint32_t place = places[block.members[entry]];
-        *last = {place - 1, first_set + block.sets[entry]};
-        last += place != 0;
-      }
-      if (taken_ > 0)
-        last = std::remove_if(found.data(), last, [&](const Listing& listing) { return covered_[listing.set]; });
-      listings.emplace_back(found.data(), last);
-    }
-    sets_of_[share] = group_by_key<uint32_t>(static_cast<uint32_t>(heap_.size()), [&](const auto& add) {
-      for (const Vec<Listing>& some : listings) {
-        for (const auto& [slot, set] : some) add(slot, set);
-      }
-    });
-  });
+  sets_of_.values.resize(sets_of_.offsets.back());
+  for_each_block(
+      [&, listed = is_listed.data(), values = sets_of_.values.data()](const SetSample::Block& block, uint32_t* ends) {
+        constexpr size_t kAtOnce = 2048;
+        std::array<uint16_t, kAtOnce> found;
+        const uint32_t first_set = block.first_set;
+        for (size_t begin = 0; begin < block.members.size(); begin += kAtOnce) {
+          const NodeId* members = block.members.data() + begin;
+          const SetNumber* sets = block.sets.data() + begin;
+          const size_t size = std::min(kAtOnce, block.members.size() - begin);
+          uint16_t* last = found.data();
+#pragma GCC unroll 4
+          for (size_t entry = 0; entry < size; ++entry) {
+            *last = static_cast<uint16_t>(entry);
+            last += listed[members[entry]];
+          }
+          if (taken_ > 0) {
+            for (const uint16_t entry : std::span(found.data(), std::exchange(last, found.data()))) {
+              *last = entry;
+              last += is_open_[first_set + sets[entry]];
+            }
+          }
+          for (const uint16_t entry : std::span(found.data(), last))
+            values[--ends[members[entry]]] = first_set + sets[entry];
+        }
+      });
 }
 
 Offer Marginals::pop() {
@@ -185,9 +200,8 @@ bool Marginals::collect(double capacity) {
       continue;
     }
     uint32_t sets = 0;
-    for (const Lists<uint32_t>& share : sets_of_) {
-      for (const uint32_t set : share[top.slot]) sets += covered_[set] ? 0 : 1;
-    }
+#pragma GCC unroll 4
+    for (const uint32_t set : sets_of_[top.slot]) sets += is_open_[set];
     Offer fresh = offer(top.node, sets);
     fresh.slot = top.slot;
     push(fresh);
@@ -207,10 +221,8 @@ Span<Offer> Marginals::best(double capacity) {
 void Marginals::skip_best() { is_gone_[pop().node] = true; }
 
 void Marginals::take_best() {
-  if (sets_of_.empty()) index_shortlist();
-  for (const Lists<uint32_t>& share : sets_of_) {
-    for (const uint32_t set : share[heap_.front().slot]) covered_.raise(set);
-  }
+  if (sets_of_.count() == 0) index_shortlist();
+  for (const uint32_t set : sets_of_[heap_.front().slot]) is_open_[set] = 0;
   ++taken_;
   skip_best();
 }

@@ -22,14 +22,16 @@ struct Offer {
   }
 };
 
-// Counts members by node on each thread. It is kept between uses because it is as large as the graph.
-using MemberCounts = PerWorker<Vec<uint32_t>>;
+// For each thread's share of the blocks: the uncovered sets that hold each node, in that share and those before it.
+// It is kept between uses because it is as large as the graph.
+using MemberCounts = Vec<Vec<uint32_t>>;
 
 class Marginals {
  public:
   // The sample's settled nodes are no candidates. `prices` are positive and by node, or empty if each is 1.
-  // The shortlist starts out long enough for `picks`.
-  Marginals(const SetSample& sample, Span<NodeId> candidates, Span<double> prices, size_t picks, MemberCounts& counts);
+  // The shortlist starts out about this long, which is at least 32.
+  Marginals(const SetSample& sample, Span<NodeId> candidates, Span<double> prices, size_t shortlist_size,
+            MemberCounts& counts);
 
   // The best offers, in order, until their prices add up to `capacity`. Valid until the next call.
   Span<Offer> best(double capacity);
@@ -38,13 +40,17 @@ class Marginals {
   void skip_best();
   // Leaves the candidates for which `is_out` holds off future shortlists.
   void exclude(std::function<bool(NodeId)> is_out) { is_out_ = std::move(is_out); }
+  size_t shortlist_size() const { return shortlist_size_; }
 
  private:
   Offer offer(NodeId node, uint32_t sets) const;
   bool collect(double capacity);
   Offer pop();
   void push(const Offer& offer);
+  template <class Visit>
+  void for_each_block(const Visit& visit);
   void count_members();
+  Vec<Offer> offers_from(const Offer& floor, size_t wanted, size_t stride) const;
   void draw_up_shortlist();
   void index_shortlist();
 
@@ -57,13 +63,12 @@ class Marginals {
   size_t shortlist_size_;
   std::function<bool(NodeId)> is_out_;
 
-  Vec<bool> is_gone_;  // by node
-  SetFlags covered_;
+  Vec<bool> is_gone_;     // by node
+  Vec<uint8_t> is_open_;  // by set number: not yet covered
   uint32_t taken_ = 0;
   Vec<Offer> heap_, best_;
-  std::optional<Offer> best_left_out_;
-  // For each share of the blocks and each slot, the sets that hold its node. Built when a seed is first taken.
-  Vec<Lists<uint32_t>> sets_of_;
+  std::optional<Offer> best_left_out_;  // or an offer above it
+  Lists<uint32_t> sets_of_;             // by slot: the sets that hold its node. Built when a seed is first taken.
 };
 
 }  // namespace influence

@@ -6,20 +6,13 @@ namespace {
 SetSample::Block keep_unstopped(const SetSearch& search, bool any_stopped) {
   const Span<NodeId> members = search.members();
   const Span<SetNumber> sets = search.sets();
-  SetSample::Block block;
-  size_t kept = members.size();
-  if (any_stopped) kept -= std::ranges::count_if(sets, [&](SetNumber set) { return search.stopped()[set]; });
-  block.members.resize(kept + 1);
-  block.sets.resize(kept + 1);
-  if (any_stopped) {
-    for (size_t entry = 0, next = 0; entry < members.size(); ++entry) {
-      block.members[next] = members[entry];
-      block.sets[next] = sets[entry];
-      next += search.stopped()[sets[entry]] ? 0 : 1;
-    }
-  } else {
-    std::ranges::copy(members, block.members.begin());
-    std::ranges::copy(sets, block.sets.begin());
+  if (!any_stopped) return {{members.begin(), members.end()}, {sets.begin(), sets.end()}};
+  const size_t kept = std::ranges::count_if(sets, [&](SetNumber set) { return !search.stopped()[set]; });
+  SetSample::Block block{Vec<NodeId>(kept + 1), Vec<SetNumber>(kept + 1)};
+  for (size_t entry = 0, next = 0; entry < members.size(); ++entry) {
+    block.members[next] = members[entry];
+    block.sets[next] = sets[entry];
+    next += search.stopped()[sets[entry]] ? 0 : 1;
   }
   block.members.pop_back();
   block.sets.pop_back();

@@ -36,6 +36,8 @@ class SetSample {
     group_ = &group;
   }
 
+  // Spares the first sets the caution that unknown ones need.
+  void expect_work_per_set(double work) { expected_work_ = work; }
   void grow_to(uint64_t size);
 
   const SetSampler& sampler() const { return sampler_; }
@@ -44,7 +46,7 @@ class SetSample {
   uint64_t size() const { return size_; }
   uint32_t set_numbers() const { return set_numbers_; }
   double members() const { return members_; }
-  double work_per_set() const { return size_ == 0 ? 0 : work_ / static_cast<double>(size_); }
+  double work_per_set() const { return size_ == 0 ? expected_work_ : work_ / static_cast<double>(size_); }
 
   // The spread that one set stands for.
   double unit() const { return roots().sampled_value / static_cast<double>(size_); }
@@ -63,7 +65,7 @@ class SetSample {
   Vec<Block> blocks_;
   uint64_t size_ = 0, stopped_ = 0;
   uint32_t set_numbers_ = 0;
-  double members_ = 0, work_ = 0;
+  double members_ = 0, work_ = 0, expected_work_ = 0;
 };
 
 }  // namespace influence
