@@ -6,6 +6,7 @@
 #include "core/choose/features/gains.h"
 #include "core/choose/features/select_features.h"
 #include "core/choose/simpath/path_gains.h"
+#include "core/choose/simpath/path_lanes.h"
 #include "tests/core/exact.h"
 
 namespace influence::tests {
@@ -94,6 +95,26 @@ TEST(SelectByPaths, EqualsThePlainGreedyOnDenseGraphs) {
     expect_plain_greedy({model}, 3, seed % 4 == 0 ? 0.0113 : 0.00213);
   }
   host.threads = 1;
+}
+
+// More messages than one walk takes, on rows short and long.
+TEST(SelectByPaths, SumsManyMessagesAtOnceAsIfEachWereAlone) {
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    const Model model = random_model(seed, Diffusion::kLinearThreshold, 30, seed % 2 == 0 ? 60 : 400, 8);
+    Random random(seed);
+    Vec<Message> messages(2 * kMessagesPerWalk + 3);
+    for (Message& message : messages) {
+      std::ranges::copy_if(features_from(0, model), std::back_inserter(message),
+                           [&](FeatureId) { return random.below(3) == 0; });
+    }
+    host.threads = 3;
+    const Vec<double> sums = pruned_sums({model}, kSeeds, messages, 0.0113);
+    host.threads = 1;
+    EXPECT_EQ(sums, pruned_sums({model}, kSeeds, messages, 0.0113));
+    for (size_t index = 0; index < messages.size(); ++index) {
+      ASSERT_NEAR(sums[index], plain_pruned_sum({model}, messages[index], 0.0113), 1e-9) << seed;
+    }
+  }
 }
 
 class SelectFeatures : public testing::TestWithParam<Diffusion> {

@@ -1,5 +1,6 @@
 #include "core/choose/simpath/path_gains.h"
 
+#include "core/choose/simpath/path_lanes.h"
 #include "core/choose/simpath/path_walker.h"
 
 namespace influence {
@@ -173,15 +174,44 @@ class PathGains {
   Vec<PathWalker::Sum> deviations_;
 };
 
+// `now` is the message's own pruned sum, which only candidates with a general effect need.
+Vec<double> gains_over(double now, const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates,
+                       double eta) {
+  const Appeal appeal(scenario.model, scenario.message);
+  std::map<double, Message> by_effect;
+  for (const FeatureId feature : candidates) {
+    by_effect[scenario.model.effect.empty() ? 0 : scenario.model.effect[feature]].push_back(feature);
+  }
+  Vec<double> gains(candidates.size());
+  const auto gain_of = [&](FeatureId feature) -> double& {
+    return gains[std::ranges::lower_bound(candidates, feature) - candidates.begin()];
+  };
+  Vec<Message> others;
+  for (const auto& [effect, features] : by_effect) {
+    if (effect != 0 && features.size() <= kMessagesPerWalk) {
+      for (const FeatureId feature : features) others.emplace_back(scenario.message).push_back(feature);
+      continue;
+    }
+    PathGains paths(scenario, seeds, features, 1, eta, appeal.with(features[0]));
+    const double sum = paths.walk(false);
+    paths.make_reproducible(features);
+    for (const FeatureId feature : features) gain_of(feature) = paths.gain(feature) + (effect == 0 ? 0 : sum - now);
+  }
+  const Vec<double> sums = pruned_sums(scenario, seeds, others, eta);
+  for (size_t index = 0; index < others.size(); ++index) gain_of(others[index].back()) = sums[index] - now;
+  return gains;
+}
+
 PathRanking select_with_effects(Scenario scenario, Span<NodeId> seeds, Message candidates, size_t k, double eta) {
   PathRanking ranking;
-  while (ranking.picks.size() < k) {
-    const Vec<double> gains = pruned_gains(scenario, seeds, candidates, eta);
+  for (double sum = pruned_sum(scenario, seeds, eta); ranking.picks.size() < k;) {
+    report_progress("choosing features", static_cast<double>(ranking.picks.size()), static_cast<double>(k));
+    const Vec<double> gains = gains_over(sum, scenario, seeds, candidates, eta);
     const double floor = tie_floor(std::ranges::max(gains));
     const auto winner =
         candidates.begin() + (std::ranges::find_if(gains, [&](double gain) { return gain >= floor; }) - gains.begin());
     ranking.picks.push_back(scenario.message.emplace_back(*winner));
-    ranking.pruned_sums.push_back(pruned_sum(scenario, seeds, eta));
+    ranking.pruned_sums.push_back(sum += gains[winner - candidates.begin()]);
     candidates.erase(winner);
   }
   return ranking;
@@ -196,24 +226,8 @@ double pruned_sum(const Scenario& scenario, Span<NodeId> seeds, double eta) {
 
 Vec<double> pruned_gains(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, double eta) {
   report_progress("walking the paths");
-  const Appeal appeal(scenario.model, scenario.message);
-  const auto effect_of = [&](FeatureId feature) {
-    return scenario.model.effect.empty() ? 0 : scenario.model.effect[feature];
-  };
-  std::map<double, Message> by_effect;
-  for (const FeatureId feature : candidates) by_effect[effect_of(feature)].push_back(feature);
-  const double now = scenario.model.effect.empty() ? 0 : pruned_sum(scenario, seeds, eta);
-  Vec<double> gains(candidates.size());
-  for (const auto& [effect, features] : by_effect) {
-    PathGains paths(scenario, seeds, features, 1, eta, appeal.with(features[0]));
-    const double sum = paths.walk(false);
-    paths.make_reproducible(features);
-    for (const FeatureId feature : features) {
-      gains[std::ranges::lower_bound(candidates, feature) - candidates.begin()] =
-          paths.gain(feature) + (effect == 0 ? 0 : sum - now);
-    }
-  }
-  return gains;
+  return gains_over(scenario.model.effect.empty() ? 0 : pruned_sum(scenario, seeds, eta), scenario, seeds, candidates,
+                    eta);
 }
 
 PathRanking select_by_paths(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t k,
@@ -237,12 +251,9 @@ PathRanking remove_by_paths(const Scenario& scenario, Span<NodeId> seeds, Messag
   PathRanking ranking;
   Scenario rest = scenario;
   for (double sum = pruned_sum(rest, seeds, eta); ranking.picks.size() < k && !candidates.empty();) {
-    Vec<double> sums;
-    for (const FeatureId feature : candidates) {
-      Scenario trial = rest;
-      std::erase(trial.message, feature);
-      sums.push_back(pruned_sum(trial, seeds, eta));
-    }
+    Vec<Message> trials;
+    for (const FeatureId feature : candidates) std::erase(trials.emplace_back(rest.message), feature);
+    const Vec<double> sums = pruned_sums(scenario, seeds, trials, eta);
     const double least = std::ranges::min(sums);
     if (least > sum * kTie) break;
     const auto best = std::ranges::find_if(sums, [&](double left) { return left <= least * kTie; });

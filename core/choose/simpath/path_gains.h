@@ -10,7 +10,7 @@
 //
 // The first walk bounds the next steps of high-degree nodes from above. Only features whose bound can still win are
 // walked exactly, so the picks are those of the plain greedy. A feature that changes the appeal changes every weight,
-// so only those with the same general effect share a walk.
+// so only those with the same general effect share such a walk. The others go to path_lanes.h.
 #pragma once
 
 #include "core/model/scenario.h"
@@ -31,8 +31,8 @@ Vec<double> pruned_gains(const Scenario& scenario, Span<NodeId> seeds, Span<Feat
 PathRanking select_by_paths(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, size_t k,
                             double eta);
 
-// Here the candidates are in the message. Takes away, in turn, the one that leaves the least pruned sum, with a walk
-// for each. Stops once every removal would raise the sum.
+// Here the candidates are in the message. Takes away, in turn, the one that leaves the least pruned sum.
+// Stops once every removal would raise the sum.
 PathRanking remove_by_paths(const Scenario& scenario, Span<NodeId> seeds, Message candidates, size_t k, double eta);
 
 }  // namespace influence

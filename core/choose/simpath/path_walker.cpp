@@ -18,7 +18,8 @@ inline bool PathWalker::can_extend(const Frame& frame) const {
   return frame.next != frame.end && std::max(frame.probability, frame.with_feature) * frame.next->ceiling >= eta_;
 }
 
-inline void PathWalker::push(PathNode& node, const PathRow& row, double probability, double with_feature) {
+[[gnu::always_inline]] inline void PathWalker::push(PathNode& node, const PathRow& row, double probability,
+                                                    double with_feature) {
   Frame frame{&node,       row.edges.data(), row.edges.data() + row.edges.size(),
               probability, with_feature,     path_.back().visited};
   frame.visited.add(node.id);
@@ -33,7 +34,8 @@ inline void PathWalker::pop() {
 
 // The row's edges that lead to a node on the path.
 template <class Visit>
-inline void PathWalker::for_each_edge_back(const PathNode& source, const PathRow& row, const Visit& visit) {
+[[gnu::always_inline]] inline void PathWalker::for_each_edge_back(const PathNode& source, const PathRow& row,
+                                                                  const Visit& visit) {
   if (!row.targets.may_meet(path_.back().visited)) return;
   if (row.edges.size() <= kShortRow + 2 * path_.size()) {
     for (const PathEdge& edge : row.edges) {
