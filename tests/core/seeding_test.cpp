@@ -4,6 +4,7 @@
 
 #include "core/choose/plan.h"
 #include "core/choose/seeds/choose_seeds.h"
+#include "core/choose/seeds/strength.h"
 #include "core/estimate/reach.h"
 #include "core/estimate/spread.h"
 #include "tests/core/exact.h"
@@ -255,6 +256,27 @@ TEST(ChooseSeeds, FindsEveryGiantComponent) {
   EXPECT_GE(chosen.guarantee, 0.622);
   const Estimate last = measure(model, chosen.nodes, 0.01).back();
   EXPECT_NEAR(last.spread, 3 * kSize + 31, 2 * last.error + 1e-9);
+}
+
+// All of a ring reach each other, but the hub does so soonest. Beside it lie pairs, which later picks may be worth.
+TEST(ChooseSeeds, SettlesTheHubOfAGiantComponentIfAPickCanBeSpared) {
+  constexpr NodeId kRing = 500;
+  constexpr NodeId kHub = 250;
+  for (const double in_pair : {0.0, 0.5}) {
+    std::vector<TestEdge> edges;
+    for (NodeId node = 0; node < kRing; ++node) {
+      edges.push_back({node, (node + 1) % kRing, 1});
+      if (node != kHub && node != kHub + 1) edges.push_back({kHub, node, 0.5});
+      edges.push_back({kRing + node, 2 * kRing + node, in_pair});
+    }
+    const Model model = make_model(3 * kRing, edges, {WeightScheme::kGiven, kIc});
+    SetSampler sampler({model});
+    SetSample sample(sampler, {}, 0);
+    sample.grow_to(128);
+    EXPECT_EQ(strongest_like(7, sample, nodes_from(0, model)), kHub);
+    EXPECT_EQ(strongest_like(7, sample, nodes_from(kRing, model)), 7);
+    EXPECT_EQ(choose(model, 5).nodes.front(), in_pair == 0 ? kHub : 0);
+  }
 }
 
 TEST(ChooseSeeds, TakesTheHeadOfAChainOfAMillionNodes) {

@@ -2,6 +2,7 @@
 
 #include "core/base/budget.h"
 #include "core/choose/seeds/certificate.h"
+#include "core/choose/seeds/strength.h"
 
 namespace influence {
 namespace {
@@ -65,6 +66,7 @@ class SeedSearch {
         return {chosen(), guarantee_, guarantee_ < goal() && request_.certifies};
       if (const size_t count = picks_to_settle(is_refined); count > 0) {
         next = std::min(size(), kLargeSample);
+        if (!is_refined && count == 1) prefer_the_strongest();
         settle(count);
       } else if (is_refined) {
         next = std::min(1.5 * size(), room(kCertifyingCap));
@@ -140,6 +142,15 @@ class SeedSearch {
     }
     // Starting again pays only if it stops most of the sets that matter.
     return gain >= cover_.gain / 2 ? sure : 0;
+  }
+
+  // Later sets stop at the settled node. If the first pick's lead was no luck, it is picked again in place of the last,
+  // so that must be worth little. The choice takes a pass over the nodes, which a small sample is not worth.
+  void prefer_the_strongest() {
+    if (cover_.picks.back().gain >= 2 * sample_->unit() || sample_->members() < sampler_.weighted().node_count())
+      return;
+    NodeId& first = cover_.picks.front().node;
+    first = strongest_like(first, *sample_, request_.limits.candidates);
   }
 
   void settle(size_t count) {

@@ -36,15 +36,6 @@ double cost_of(const SeedLimits& limits, Span<NodeId> nodes) {
   return cost;
 }
 
-template <class Visit>
-void for_each_member(const SetSample& sample, const Visit& visit) {
-  for (const SetSample::Block& block : sample.blocks()) {
-    checkpoint();
-    for (size_t entry = 0; entry < block.members.size(); ++entry)
-      visit(block.members[entry], block.first_set + block.sets[entry]);
-  }
-}
-
 class FairSeedSearch {
  public:
   FairSeedSearch(SetSampler& sampler, const SeedRequest& request, Span<Group> groups, Span<NodeId> plain)
@@ -109,11 +100,8 @@ class FairSeedSearch {
     for (const SetSample& sample : samples_) {
       members += sample.members();
       if (sample.members() < kLargeGroupSet * static_cast<double>(sample.size())) continue;
-      Vec<bool> has_hub(sample.set_numbers());
-      for_each_member(sample, [&](NodeId node, uint32_t set) {
-        if (node == hubs.back()) has_hub[set] = true;
-      });
-      for_each_member(sample, [&](NodeId /*node*/, uint32_t set) { in_floods += has_hub[set] ? 1 : 0; });
+      const Vec<uint8_t> has_hub = sample.sets_with(hubs.back());
+      sample.for_each_member([&](NodeId /*node*/, uint32_t set) { in_floods += has_hub[set]; });
     }
     if (2 * in_floods <= members) return false;
     fixed_.push_back(hubs.back());
@@ -154,7 +142,7 @@ class FairSeedSearch {
           is_final ? 1 / (static_cast<double>(shares_[index]) / kWholeShare + 1 / sets_drawn(index)) : 1;
       useful.clear();
       // Those in sets come first, so that greedy's shortlist soon has a bar that the other members fail.
-      for_each_member(sample, [&](NodeId node, uint32_t /*set*/) {
+      sample.for_each_member([&](NodeId node, uint32_t /*set*/) {
         if (counts[node]++ == 0) useful.push_back(node);
       });
       const size_t in_sets = useful.size();
@@ -232,7 +220,7 @@ class FairSeedSearch {
       }
       const Share unit = share_of(sample.unit());
       Vec<uint32_t> element_of(sample.set_numbers(), kNone);
-      for_each_member(sample, [&](NodeId node, uint32_t set) {
+      sample.for_each_member([&](NodeId node, uint32_t set) {
         if (option_of[node] == kNone) return;
         if (element_of[set] == kNone) element_of[set] = add_element(unit);
         entries.emplace_back(option_of[node], element_of[set]);

@@ -23,10 +23,6 @@ double fill(Span<Offer> offers, Span<double> prices, double capacity) {
 
 }  // namespace
 
-Greedy::Greedy(const SeedLimits& limits)
-    : limits_(limits),
-      shortlist_size_(8 * (limits.costs.empty() ? limits.count : std::min<size_t>(limits.count, 64)) + 64) {}
-
 // A price is the node's share of the budget, plus a multiple of its share of the count.
 Greedy::Pricing Greedy::blend(double weight_of_count) const {
   Pricing pricing{Vec<double>(limits_.costs.size()), 1 + weight_of_count};
@@ -43,8 +39,9 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
   for (const NodeId node : fixed) spent += has_budget ? limits_.costs[node] : 0;
   const auto is_too_dear = [&](NodeId node) { return !fits_budget(spent + limits_.costs[node], limits_.budget); };
   // The last bound looks at as many offers again as were picked.
-  const size_t lengths = needs_bound ? 2 : 1;
-  Marginals marginals(sample, limits_.candidates, pricing.prices, lengths * shortlist_size_, counts_);
+  const size_t picks = has_budget ? std::min<size_t>(limits_.count, 64) : limits_.count;
+  const size_t listed = (8 * picks + 64) * (needs_bound ? 2 : 1) * (has_run_dry_ ? 2 : 1);
+  Marginals marginals(sample, limits_.candidates, pricing.prices, listed, counts_);
 
   Cover cover;
   cover.bound = std::numeric_limits<double>::infinity();
@@ -64,7 +61,7 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
       }
     }
     if (is_done) {
-      if (!has_budget) shortlist_size_ = marginals.shortlist_size() / lengths;
+      has_run_dry_ |= marginals.shortlist_size() > listed;
       return cover;
     }
     if (fits) {

@@ -23,7 +23,7 @@ struct Cover {
 
 class Greedy {
  public:
-  explicit Greedy(const SeedLimits& limits);
+  explicit Greedy(const SeedLimits& limits) : limits_(limits) {}
 
   // Chooses what the limits allow after `fixed`, which are among the sample's settled nodes. Without `needs_bound`, the
   // cover has a looser bound.
@@ -40,7 +40,7 @@ class Greedy {
   Pricing blend(double weight_of_count) const;
 
   SeedLimits limits_;
-  size_t shortlist_size_;  // as the latest sample needed it
+  bool has_run_dry_ = false;  // a shortlist has, so the next ones start out longer
   MemberCounts counts_;
 };
 

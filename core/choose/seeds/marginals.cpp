@@ -2,20 +2,14 @@
 
 #include <cmath>
 
+#include "core/choose/seeds/strength.h"
+
 namespace influence {
 namespace {
 
 constexpr size_t kNodesPerTask = size_t{1} << 16;
 
 constexpr double kHugeSet = 512;
-
-// For each node, the sum of the weights of its out-edges.
-struct OutWeights : Vec<float> {
-  explicit OutWeights(const WeightedGraph& weighted) : Vec<float>(weighted.node_count()) {
-    weighted.for_each_edge(
-        [&](NodeId source, NodeId /*target*/, double weight) { (*this)[source] += static_cast<float>(weight); });
-  }
-};
 
 // Keeps the `count` best offers.
 void keep_best(Vec<Offer>& offers, size_t count) {
@@ -40,7 +34,6 @@ Marginals::Marginals(const SetSample& sample, Span<NodeId> candidates, Span<doub
       is_gone_(sample.sampler().live().nodes.size()),
       is_open_(sample.set_numbers(), 1) {
   for (const NodeId node : sample.settled()) is_gone_[node] = true;
-  // A few huge sets cannot tell their common members apart. The strongest is in most other sets too, and found soonest.
   if (sample.members() > kHugeSet * static_cast<double>(sample.size()))
     tie_breakers_ = sample.sampler().weighted().table<OutWeights>();
   draw_up_shortlist();

@@ -27,6 +27,14 @@ double SetSample::settled_spread() const {
   return unsampled + unit() * static_cast<double>(stopped_);
 }
 
+Vec<uint8_t> SetSample::sets_with(NodeId node) const {
+  Vec<uint8_t> has_node(set_numbers_);
+  for_each_member([&](NodeId member, uint32_t set) {
+    if (member == node) has_node[set] = 1;
+  });
+  return has_node;
+}
+
 void SetSample::grow_to(uint64_t size) {
   struct Drawn {
     Block block;

@@ -48,6 +48,18 @@ class SetSample {
   double members() const { return members_; }
   double work_per_set() const { return size_ == 0 ? expected_work_ : work_ / static_cast<double>(size_); }
 
+  // Calls visit(node, set number).
+  template <class Visit>
+  void for_each_member(const Visit& visit) const {
+    for (const Block& block : blocks_) {
+      checkpoint();
+      for (size_t entry = 0; entry < block.members.size(); ++entry)
+        visit(block.members[entry], block.first_set + block.sets[entry]);
+    }
+  }
+  // By set number: 1 if the set holds the node.
+  Vec<uint8_t> sets_with(NodeId node) const;
+
   // The spread that one set stands for.
   double unit() const { return roots().sampled_value / static_cast<double>(size_); }
   double unsampled_value(NodeId node) const {
