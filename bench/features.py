@@ -14,7 +14,8 @@ ALPHA = {"gnutella": 0.2, "vk": 0.2, "citation": 0.19}
 
 # data set, seed set, k, eta, the baseline's eta, the target ratio
 WORKLOADS: list[tuple[str, str, int, float | None, float, int]] = [
-    ("gnutella", "paper", 50, 1e-5, 1e-5, 10),
+    ("gnutella", "paper", 50, 1e-5, 1e-5, 15),
+    ("gnutella", "top", 20, 3e-4, 3e-4, 10),
     ("vk", "top", 50, 1e-4, 1e-4, 200),
     ("citation", "top", 10, 1e-3, 1e-3, 20),
     ("citation", "top", 50, None, 0.05, 2),

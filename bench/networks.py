@@ -28,3 +28,11 @@ def build_model(database: Database, model: str) -> None:
     else:
         scheme = "weighted_cascade" if weights == "wc" else weights
         database.run(f"SELECT calt_define({common}, weights => '{scheme}')")
+
+
+def build_uniform_model(database: Database, model: str, graph: str, weight: float, arguments: str) -> None:
+    """Under IC with one weight on every edge, and further `arguments` of calt_define."""
+    load_graph(database, graph)
+    if not exists(database, model):
+        edges = f"SELECT source, target, {weight} AS weight FROM {graph}.edges"
+        database.run(f"SELECT calt_define('{edges}', model => '{model}', diffusion => 'ic', {arguments})")

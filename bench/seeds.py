@@ -26,22 +26,21 @@ def private_peak_megabytes(database: Database) -> float:
     return (kilobytes["VmHWM"] - kilobytes["RssShmem"] - kilobytes["RssFile"]) / 1024
 
 
-def run_ours(model: str, threads: int, repeats: int) -> list[PeerRun]:
+def run_ours(model: str, threads: int, repeats: int, within: str | None = None) -> list[PeerRun]:
     database = Database(threads)
+    query = "SELECT node FROM influence_seeds(%s, model => %s, tolerance => 0.05, within => %s, random_seed => %s)"
     runs = []
     for seed in range(repeats + 1):
         start = time.perf_counter()
-        rows = database.run(
-            f"SELECT node FROM influence_seeds({K}, model => '{model}', tolerance => 0.05, random_seed => {seed})"
-        )
+        rows = database.run(query, [K, model, within, seed])
         runs.append(PeerRun(time.perf_counter() - start, private_peak_megabytes(database), [row[0] for row in rows]))
     return runs[1:]
 
 
-def mean_spread(database: Database, model: str, runs: list[PeerRun], worlds: int) -> float:
+def mean_spread(database: Database, model: str, runs: list[PeerRun], worlds: int, within: str | None = None) -> float:
     """In the same worlds for every choice, which none of them has seen."""
-    query = f"SELECT sum(probability) FROM influence_reach(%s::text[], model => '{model}', runs => {worlds})"
-    return mean(float(database.value(query, [run.seeds])) for run in runs)
+    query = "SELECT sum(probability) FROM influence_reach(%s::text[], model => %s, runs => %s, within => %s)"
+    return mean(float(database.value(query, [run.seeds, model, worlds, within])) for run in runs)
 
 
 def compare(model: str, options: argparse.Namespace) -> list[object]:
