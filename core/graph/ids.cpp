@@ -3,6 +3,8 @@
 #include <xxhash.h>
 
 #include <charconv>
+#include <cmath>
+#include <utility>
 
 #include "core/base/random.h"
 
@@ -16,6 +18,22 @@ bool fold_uuid(std::string_view text, Id::Buffer& folded) {
   }
   std::array<uint8_t, 16> unused;
   return parse_uuid({folded.data(), folded.size()}, unused);
+}
+
+// The places where the number must be, if it is among the ascending `numbers`. Keys are mostly serial or evenly spread,
+// so this starts where a straight line puts it, and takes growing steps from there.
+std::pair<size_t, size_t> bracket(Span<int64_t> numbers, int64_t number) {
+  if (numbers.empty() || number < numbers.front() || number > numbers.back()) return {};
+  const auto above_first = [&](int64_t other) {
+    return static_cast<double>(static_cast<uint64_t>(other) - static_cast<uint64_t>(numbers.front()));
+  };
+  const size_t last = numbers.size() - 1;
+  auto low = static_cast<size_t>(
+      std::lrint(above_first(number) / std::max(above_first(numbers.back()), 1.0) * static_cast<double>(last)));
+  size_t high = low;
+  for (size_t step = 1; numbers[low] > number; step *= 8) high = std::exchange(low, low - std::min(step, low));
+  for (size_t step = 1; numbers[high] < number; step *= 8) low = std::exchange(high, std::min(high + step, last));
+  return {low, high + 1};
 }
 
 }  // namespace
@@ -68,16 +86,17 @@ Id IdDictionary::in_turn(Span<uint32_t> indices, size_t place) const {
 }
 
 std::optional<uint32_t> IdDictionary::find(const Id& id) const {
-  uint32_t low = 0;
-  for (uint32_t high = size(); low < high;) {
-    const uint32_t middle = low + (high - low) / 2;
-    if ((*this)[middle] < id) {
+  auto [low, high] = id.is_text ? std::pair<size_t, size_t>(numbers.size(), size()) : bracket(numbers, id.number);
+  while (low < high) {
+    const auto middle = static_cast<uint32_t>(low + (high - low) / 2);
+    const std::strong_ordering order = (*this)[middle] <=> id;
+    if (std::is_eq(order)) return middle;
+    if (std::is_lt(order)) {
       low = middle + 1;
     } else {
       high = middle;
     }
   }
-  if (low < size() && (*this)[low] == id) return low;
   return std::nullopt;
 }
 

@@ -1,7 +1,6 @@
 #include "extension/input/node_groups.h"
 
 #include <bit>
-#include <charconv>
 
 #include "core/base/sort.h"
 #include "core/graph/id_collector.h"
@@ -14,37 +13,10 @@ extern "C" {
 namespace influence::pg {
 namespace {
 
-// Work in proportion to the nodes pays once there is a row for every so many of them.
-constexpr size_t kNodesPerRow = 64;
-
-// A search for each of a million rows would take longer than choosing seeds, so serial keys get a table.
-class MemberFinder {
- public:
-  explicit MemberFinder(const IdDictionary& nodes) : nodes_(nodes) {}
-
-  std::optional<NodeId> find(const Id& id) {
-    if (rows_++ == nodes_.size() / kNodesPerRow) {
-      by_number_.assign(2 * size_t{nodes_.size()}, kAbsent);
-      for (NodeId node = 0; node < nodes_.size(); ++node) {
-        checkpoint();
-        if (const Id known = nodes_[node]; is_listed(known)) by_number_[known.number] = node;
-      }
-    }
-    if (!is_listed(id)) return nodes_.find(id);
-    return by_number_[id.number] == kAbsent ? std::nullopt : std::optional(by_number_[id.number]);
-  }
-
- private:
-  static constexpr NodeId kAbsent = UINT32_MAX;
-  bool is_listed(const Id& id) const { return !id.is_text && static_cast<uint64_t>(id.number) < by_number_.size(); }
-
-  const IdDictionary& nodes_;
-  size_t rows_ = 0;
-  Vec<NodeId> by_number_;
-};
-
 void sort_members(Vec<NodeId>& members, uint32_t node_count) {
-  if (members.size() * kNodesPerRow < node_count) return sort_unique(members);
+  // Work in proportion to the nodes pays once there is a member for every so many of them.
+  constexpr size_t kNodesPerMember = 64;
+  if (members.size() * kNodesPerMember < node_count) return sort_unique(members);
   Vec<uint64_t> words(node_count / 64 + 1);
   for (const NodeId node : members) words[node / 64] |= uint64_t{1} << (node % 64);
   members.clear();
@@ -68,17 +40,13 @@ std::string NodeGroups::to_json(Span<double> numbers) const {
       return quoted->data;
     });
     json += ':';
-    std::array<char, 32> digits{};
-    json += has_value[name]
-                ? std::string(digits.begin(), std::to_chars(digits.begin(), digits.end(), numbers[next++]).ptr)
-                : "null";
+    json += has_value[name] ? format_number(numbers[next++]) : "null";
   }
   return json + '}';
 }
 
 NodeGroups read_node_groups(const Call& call, const Scenario& scenario) {
   constexpr uint32_t kMostGroups = 1000;
-  MemberFinder finder(scenario.model.nodes);
   IdCollector names;
   Vec<Vec<NodeId>> by_arrival;
   // "group" is a reserved word, so the column goes by group_id in our own query.
@@ -89,7 +57,7 @@ NodeGroups read_node_groups(const Call& call, const Scenario& scenario) {
       throw Error(Fault::kLimitExceeded, "groups has more than 1,000 groups", "Merge the small ones.");
     }
     if (group == by_arrival.size()) by_arrival.emplace_back();
-    if (const auto node = finder.find(*row[0].id)) by_arrival[group].push_back(*node);
+    if (const auto node = scenario.model.nodes.find(*row[0].id)) by_arrival[group].push_back(*node);
   });
   if (std::ranges::all_of(by_arrival, &Vec<NodeId>::empty)) {
     throw Error(Fault::kInvalidData, "groups has no row with both a node of the model and a group",

@@ -68,6 +68,26 @@ TEST(Ids, TheCollectorAgreesWithAnOrderedSet) {
   EXPECT_FALSE(dictionary.find(Id::of(4)));
 }
 
+TEST(Ids, AreFoundHoweverTheNumbersAreSpread) {
+  Random random(1);
+  for (int bits = 1; bits <= 64; ++bits) {
+    const auto draw = [&] { return static_cast<int64_t>(random()) >> (63 - random.below(bits)); };
+    std::set<int64_t> numbers;
+    for (int count = 0; count < 5 * bits; ++count) numbers.insert(draw());
+    if (bits % 8 == 0) numbers.insert({INT64_MIN, INT64_MAX});
+    IdAppender appender;
+    for (const int64_t number : numbers) appender.append(Id::of(number));
+    appender.append({true, 0, "text"});
+    const IdDictionary ids = std::move(appender).finish();
+    for (uint32_t place = 0; place < ids.size(); ++place) ASSERT_EQ(ids.find(ids[place]), place);
+    for (int count = 0; count < 100; ++count) {
+      const int64_t number = draw();
+      ASSERT_EQ(ids.find(Id::of(number)).has_value(), numbers.contains(number));
+    }
+  }
+  EXPECT_FALSE(IdDictionary().find(Id::of(0)));
+}
+
 TEST(Sets, ReadWhatToolsSend) {
   for (const char* text : {"{1,2}", "[1, 2]", "(1, 2)", "1,2", " 1 ,\n2, ", "'1','2'", R"(["1", "2"])"}) {
     EXPECT_EQ(parse_set(text), (Strings{"1", "2"})) << text;
