@@ -14,9 +14,9 @@ INFLUENCE_FUNCTION(calt_info) {
 
 INFLUENCE_FUNCTION(calt_nodes) {
   const OpenModel model = open_model(call);
-  const auto& out_edges = model->derived<OutEdges>();
+  const auto& out_degrees = model->derived<OutDegrees>();
   for (NodeId node = 0; node < model->nodes.size(); ++node) {
-    call.emit({model->nodes[node], model->graph.in_degree(node), out_edges.length(node)});
+    call.emit({model->nodes[node], model->graph.in_degree(node), out_degrees[node]});
   }
 }
 

@@ -50,11 +50,11 @@ void remove_copy(const CopyFile& file) {
 }
 
 // Keeps the folder short, since every call lists it.
-void remove_oldest_passing() {
+void remove_oldest_passing(const std::vector<CopyFile>& files) {
   constexpr size_t kMostPassing = 24;
   std::multimap<fs::file_time_type, CopyFile> passing;
   std::error_code ignored;
-  for (const CopyFile& file : list_copies()) {
+  for (const CopyFile& file : files) {
     if (file.path.native().find(Shelf::kPassing) != std::string::npos)
       passing.emplace(fs::last_write_time(file.path, ignored), file);
   }
@@ -87,12 +87,13 @@ bool make_room_for_copy(const fs::path& path, uint64_t bytes) {
     uint64_t bytes = 0;
     fs::file_time_type used = fs::file_time_type::min();
   };
-  remove_oldest_passing();
+  const std::vector<CopyFile> files = list_copies();
+  remove_oldest_passing(files);
   const CopyFile wanted(path);
   std::map<std::pair<Oid, Oid>, Copy> copies;
   uint64_t total = bytes;
   std::error_code error;
-  for (const CopyFile& file : list_copies()) {
+  for (const CopyFile& file : files) {
     if (file.path == path || (file.model() == wanted.model() && file.version != wanted.version)) remove_copy(file);
     const uint64_t size = fs::file_size(file.path, error);
     if (error) continue;
