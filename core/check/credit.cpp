@@ -66,9 +66,9 @@ class Creditor {
       : trial_(trial),
         model_(trial.model),
         weights_(model_.derived<Weights>()),
-        outlook_(model_, trial.log, trial.catalog, trial.end),
         history_{trial.log, trial.catalog, trial.end, model_.max_delay, {}, referrals},
         facts_(model_, history_, {}),
+        outlook_(model_, facts_.events, trial.catalog, trial.end),
         rows_(facts_.action_count()),
         items_(trial.log.item_count) {
     if (model_.background.is_known()) {
@@ -83,16 +83,18 @@ class Creditor {
     }
   }
 
-  Lists<Cause> run() {
+  Credit run() && {
     report_progress("sharing the credit");
     if (credits_neighbours(model_)) {
       neighbours_ = find_neighbours(facts_).by_entry;
       if (std::ranges::any_of(neighbours_.values, is_sampled)) finder_.emplace(model_.graph, trial_.log);
+      for_each_key(trial_.log.item_count, [&](ItemId item) { weigh_background(item); });
       for_each_key(model_.nodes.size(), [&](NodeId node) { weigh_causes(node); });
       if (model_.background.is_known() && !model_.posterior.settings.empty()) fit_factors();
     }
-    return build_lists<Cause>(static_cast<uint32_t>(rows_.size()),
-                              [&](uint32_t entry, Vec<Cause>& causes) { list_causes(entry, causes); });
+    Lists<Cause> by_entry = build_lists<Cause>(static_cast<uint32_t>(rows_.size()),
+                                               [&](uint32_t entry, Vec<Cause>& causes) { list_causes(entry, causes); });
+    return {std::move(facts_.events), std::move(by_entry)};
   }
 
  private:
@@ -195,13 +197,20 @@ class Creditor {
     condense(all, neighbours_[entry], to_unit(substream(node, std::bit_cast<uint64_t>(double{own.time}))));
   }
 
+  void weigh_background(ItemId item) {
+    for (const auto& [time, node, entry] : std::as_const(facts_.events)[item]) {
+      checkpoint();
+      if (node < model_.nodes.size() && is_open(entry))
+        rows_[entry].background = outlook_.rates_of_action(node, item, time);
+    }
+  }
+
   void weigh_causes(NodeId node) {
     const Lists<Action>& first = trial_.log.first;
     bool has_samples = false;
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
       checkpoint();
       if (!is_open(entry)) continue;
-      rows_[entry].background = outlook_.rates_of_action(node, first.values[entry].item, first.values[entry].time);
       weigh(node, first.values[entry], neighbours_[entry]);
       has_samples = has_samples || std::ranges::any_of(neighbours_[entry], is_sampled);
     }
@@ -225,20 +234,35 @@ class Creditor {
     for (const Event& event : events) followers += followers_of(event.node).size();
     const size_t stride = followers / (kLeastFollowers + kFollowersPerActor * events.size()) + 1;
     const Appeal appeal(model_, trial_.catalog.features[item]);
-    double total = 0;
+    Vec<std::pair<const Event*, const OutEdge*>> sample;
     size_t place = scramble(followers) % stride;
-    for (const auto& [time, source, entry] : events) {
+    for (const Event& event : events) {
       checkpoint();
-      const Span<OutEdge> edges = followers_of(source);
-      for (; place < edges.size(); place += stride) {
-        checkpoint();
-        const auto [target, edge] = edges[place];
-        const double lag = std::min(trial_.log.first_time(target, item), trial_.end) - time;
-        if (lag < 0) continue;
-        total += logged_weight(outlook_, weights_into(target, item, appeal)(edge), source, target, time) *
-                 delays_.mass(facts_.bins.cover(std::min(lag, model_.max_delay)));
-      }
+      const Span<OutEdge> edges = followers_of(event.node);
+      for (; place < edges.size(); place += stride) sample.emplace_back(&event, &edges[place]);
       place -= edges.size();
+    }
+    constexpr size_t kAhead = 4;
+    double total = 0;
+    for (size_t next = 0; next < sample.size(); ++next) {
+      checkpoint();
+      const auto ahead = [&](size_t steps) {
+        return sample[std::min(next + steps * kAhead, sample.size() - 1)].second;
+      };
+      __builtin_prefetch(ahead(3));
+      weights_.prefetch(ahead(2)->target);
+      __builtin_prefetch(&model_.background.stays[ahead(2)->target]);
+      __builtin_prefetch(&trial_.log.first.offsets[ahead(2)->target]);
+      __builtin_prefetch(trial_.log.first[ahead(1)->target].data());
+      __builtin_prefetch(model_.interests[ahead(1)->target].data());
+      if (!model_.base.empty()) __builtin_prefetch(&model_.base[ahead(1)->edge]);
+      if (!model_.boost.empty()) __builtin_prefetch(&model_.boost[ahead(1)->edge]);
+      const auto [time, source, entry] = *sample[next].first;
+      const auto [target, edge] = *sample[next].second;
+      const double lag = std::min(trial_.log.first_time(target, item), trial_.end) - time;
+      if (lag < 0) continue;
+      total += logged_weight(outlook_, weights_into(target, item, appeal)(edge), source, target, time) *
+               delays_.mass(facts_.bins.cover(std::min(lag, model_.max_delay)));
     }
     return total * static_cast<double>(stride);
   }
@@ -305,9 +329,9 @@ class Creditor {
   const Trial& trial_;
   const Model& model_;
   const Weights& weights_;
-  Outlook outlook_;
   History history_;
   Facts facts_;
+  Outlook outlook_;
   std::optional<MeetingFinder> finder_;  // only if the learner has sampled any neighbours
   Kernel delays_;
   Lists<Neighbour> neighbours_;  // by entry
@@ -317,8 +341,8 @@ class Creditor {
 
 }  // namespace
 
-Lists<Cause> assign_credit(const Trial& trial, Span<Referral> referrals) {
-  return trial.log.size() == 0 ? Lists<Cause>() : Creditor(trial, referrals).run();
+Credit assign_credit(const Trial& trial, Span<Referral> referrals) {
+  return trial.log.size() == 0 ? Credit() : Creditor(trial, referrals).run();
 }
 
 }  // namespace influence

@@ -17,8 +17,12 @@ struct Cause {
 // Weights that may be chance earn no credit. Referrals still do.
 inline bool credits_neighbours(const Model& model) { return text_in(model.summary, "detects_influence") != "f"; }
 
-// By entry of the log's first actions. Each list descends by credit, sums to 1 and has no zero. The log and the
-// referrals, which are as History takes them, may have nodes beyond the model's.
-Lists<Cause> assign_credit(const Trial& trial, Span<Referral> referrals = {});
+struct Credit {
+  Lists<Event> events;  // by item
+  Lists<Cause> causes;  // by entry of the log's first actions: descending by credit, with a sum of 1 and no zero
+};
+
+// The log and the referrals, which are as History takes them, may have nodes beyond the model's.
+Credit assign_credit(const Trial& trial, Span<Referral> referrals = {});
 
 }  // namespace influence

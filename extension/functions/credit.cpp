@@ -1,6 +1,5 @@
 #include "core/check/credit.h"
 
-#include "core/evidence/timeline.h"
 #include "extension/input/test_log.h"
 #include "extension/storage/model_reader.h"
 
@@ -11,15 +10,14 @@ INFLUENCE_FUNCTION(influence_credit) {
   if (!credits_neighbours(*model))
     notify("the model's log shows no detectable influence, so only referrers get credit");
   const TestLog input(call, *model, TestLog::WithOutsiders());
-  const Lists<Cause> causes =
+  const auto [events, causes] =
       assign_credit({.model = *model, .log = input.log, .catalog = input.catalog, .end = input.end}, input.referrals);
-  const Lists<Event> events = order_by_item(input.log);
   for (ItemId item = 0; item < events.count(); ++item) {
     report_progress("listing the credit", item, events.count());
     for (const Event& event : events[item]) {
       for (const auto& [source, credit] : causes[event.entry]) {
-        call.emit({input.items[item], input.nodes[event.node],
-                   source == Cause::kBackground ? Cell(std::nullopt) : Cell(input.nodes[source]), credit});
+        call.emit({input.items[item], input.node_id(*model, event.node),
+                   source == Cause::kBackground ? Cell(std::nullopt) : Cell(input.node_id(*model, source)), credit});
       }
     }
   }

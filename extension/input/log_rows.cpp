@@ -1,5 +1,6 @@
 #include "extension/input/log_rows.h"
 
+#include "core/base/build_lists.h"
 #include "extension/input/log_sources.h"
 
 namespace influence::pg {
@@ -8,6 +9,30 @@ namespace {
 Vec<uint32_t> identity(uint32_t count) {
   Vec<uint32_t> numbers(count);
   std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+// Numbers the collected nodes as in `first`, and the others after those. Only the others stay in the collector.
+Vec<NodeId> put_first(const IdDictionary& first, IdCollector& nodes) {
+  if (first.size() == 0) return identity(nodes.size());
+  constexpr NodeId kOther = UINT32_MAX;
+  // A search costs about as much as hashing this many ids.
+  constexpr size_t kHashesPerSearch = 8;
+  Vec<NodeId> numbers(nodes.size(), kOther);
+  if (first.texts.count() == 0 || numbers.size() * kHashesPerSearch < first.size()) {
+    for_each_key(nodes.size(), [&](uint32_t node) { numbers[node] = first.find(nodes[node]).value_or(kOther); });
+  } else {
+    for (NodeId node = 0; node < first.size(); ++node) {
+      checkpoint();
+      if (const uint32_t arrival = nodes.add(first[node]); arrival < numbers.size()) numbers[arrival] = node;
+    }
+  }
+  IdCollector others;
+  for (uint32_t node = 0; node < numbers.size(); ++node) {
+    checkpoint();
+    if (numbers[node] == kOther) numbers[node] = first.size() + others.add(nodes[node]);
+  }
+  nodes = std::move(others);
   return numbers;
 }
 
@@ -33,7 +58,6 @@ LogRows::LogRows(const Call& call, const Model& model, const IdDictionary& first
   const auto item_features = model.features.size() == 0 ? std::nullopt : ItemFeatureSource::open(call, with_shares);
   IdCollector item_ids;
   IdCollector feature_ids;
-  nodes.add_all(first_nodes);
   feature_ids.add_all(model.features);
   ActionCollector action_rows(nodes, item_ids);
   CatalogCollector catalog_rows(item_ids, feature_ids, model.features.size());
@@ -45,8 +69,8 @@ LogRows::LogRows(const Call& call, const Model& model, const IdDictionary& first
   catalog = std::move(catalog_rows).build(sorted.final_number, identity(model.features.size()));
   check_features(model, feature_ids, catalog);
   const size_t rows = action_rows.rows();
-  const Vec<NodeId> same_nodes = identity(nodes.size());
-  const Numbering numbering{same_nodes, nodes.size(), sorted.final_number};
+  const Vec<NodeId> final_node = put_first(first_nodes, nodes);
+  const Numbering numbering{final_node, first_nodes.size() + nodes.size(), sorted.final_number};
   const Vec<ReferredAction> referred = action_rows.take_referred(numbering);
   log = std::move(action_rows).build(numbering);
   skipped_rows = rows - log.size();

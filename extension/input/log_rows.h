@@ -14,7 +14,7 @@ struct LogRows {
   // without features needs no `item_features`.
   LogRows(const Call& call, const Model& model, const IdDictionary& first_nodes, double as_of, bool with_shares);
 
-  IdCollector nodes;
+  IdCollector nodes;  // those others
   IdDictionary items;
   ActionLog log;
   Catalog catalog;

@@ -7,13 +7,16 @@
 namespace influence::pg {
 
 struct TestLog : LogRows {
-  // Leaves `nodes` empty.
   TestLog(const Call& call, const Model& model, double as_of = std::numeric_limits<double>::infinity(),
           bool with_shares = false);
   // Keeps the actors that the model does not know in `log` and in `referrals`, numbered after the model's nodes.
   struct WithOutsiders {};
   TestLog(const Call& call, const Model& model, WithOutsiders /*tag*/,
           double as_of = std::numeric_limits<double>::infinity(), bool with_shares = false);
+
+  Id node_id(const Model& model, NodeId node) const {
+    return node < model.nodes.size() ? model.nodes[node] : nodes[node - model.nodes.size()];
+  }
 
   // The items with an action, and how many of them the model was trained on.
   struct ItemCounts {

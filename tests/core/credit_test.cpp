@@ -13,7 +13,7 @@ namespace {
 using Credits = std::map<std::pair<NodeId, ItemId>, std::map<NodeId, double>>;
 
 Credits credits_of(const Model& model, const ActionLog& log, const Catalog& catalog, Span<Referral> referrals = {}) {
-  const Lists<Cause> causes = assign_credit({model, log, catalog}, referrals);
+  const Lists<Cause> causes = assign_credit({model, log, catalog}, referrals).causes;
   Credits credits;
   for (NodeId node = 0; node < log.node_count(); ++node) {
     for (uint32_t entry = log.first.begin(node); entry < log.first.end(node); ++entry) {
