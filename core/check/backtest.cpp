@@ -2,7 +2,10 @@
 
 #include "core/base/build_lists.h"
 #include "core/base/random.h"
+#include "core/base/sort.h"
+#include "core/check/many_spreads.h"
 #include "core/evidence/overlaps.h"
+#include "core/learn/pooled/shared_sums.h"
 
 namespace influence {
 namespace {
@@ -33,26 +36,27 @@ Finders draw_finders(const Trial& trial, const IdDictionary& items, uint64_t ran
   Finders finders{{Vec<uint32_t>(size_t{items.size()} + 1), {}}, Vec<double>(items.size())};
   if (!trial.model.background.is_known()) return finders;
   report_progress("scoring exposures");
-  // Whole numbers add up to the same on any threads.
-  constexpr double kParts = 0x1p30;
   const ExposureScanner original(trial);
   PerWorker<ExposureScanner> scanners;
-  PerWorker<Vec<int64_t>> all_sums;
-  const Lists<ItemId> by_node =
-      build_lists<ItemId>(trial.model.graph.node_count(), [&](NodeId node, Vec<ItemId>& found) {
-        Vec<int64_t>& sums = all_sums.local(items.size());
-        for (const Exposure& exposure : scanners.local(original).scan(node)) {
-          sums[exposure.item] += std::llround(exposure.background * kParts);
-          if (to_unit(substream(random_seed, items[exposure.item].hash(), 1, node)) < exposure.background) {
-            found.push_back(exposure.item);
-          }
-        }
-      });
-  finders.drawn = transpose(by_node, items.size());
-  all_sums.for_each([&](const Vec<int64_t>& sums) {
-    for (ItemId item = 0; item < items.size(); ++item)
-      finders.expected[item] += static_cast<double>(sums[item]) / kParts;
+  SharedSums sums(items.size());
+  Vec<uint64_t> streams(items.size());
+  for_each_key(items.size(), [&](ItemId item) { streams[item] = substream(random_seed, items[item].hash(), 1); });
+  const Span<NodeId> targets = original.targets();
+  const auto found = build_lists<ItemId>(static_cast<uint32_t>(targets.size()), [&](uint32_t place, Vec<ItemId>& list) {
+    const SharedSums::Adder adder = sums.adder();
+    for (const Exposure& exposure :
+         scanners.local(original).scan(targets[place], ExposureScanner::Scope::kBackground)) {
+      adder.add(exposure.item, exposure.background);
+      if (to_unit(substream(streams[exposure.item], targets[place])) < exposure.background)
+        list.push_back(exposure.item);
+    }
   });
+  finders.drawn = transpose(found, items.size());
+  for_each_key(items.size(), [&](ItemId item) {
+    for (NodeId& node : finders.drawn[item]) node = targets[node];
+    sort_cancellably(finders.drawn[item]);
+  });
+  sums.for_each([&](size_t item, float sum) { finders.expected[item] = sum; });
   return finders;
 }
 
@@ -70,6 +74,20 @@ Model without_tied_influence(const Trial& trial) {
   return Model(std::move(model));
 }
 
+// By item: how long the log shows it. A model without a background was not fitted to times, and has no limit.
+Vec<double> find_deadlines(const Trial& trial) {
+  Vec<double> deadlines(trial.log.item_count, kNever);
+  if (!trial.model.background.is_known()) return deadlines;
+  Vec<double> launches(trial.log.item_count, trial.end);
+  for (const auto [item, time] : trial.log.first.values) {
+    checkpoint();
+    launches[item] = std::min(launches[item], double{time});
+  }
+  const double tick = trial.model.background.settings[0].bins.tick;
+  for (ItemId item = 0; item < deadlines.size(); ++item) deadlines[item] = trial.end - launches[item] + tick / 2;
+  return deadlines;
+}
+
 }  // namespace
 
 void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outsiders, const Precision& precision,
@@ -83,16 +101,19 @@ void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outs
   // The items share the budget, since errors that it widens average out over them.
   const double budget = precision.budget / std::max(1U, items.size());
   const auto untied = trial.model.background.is_known() ? std::optional(without_tied_influence(trial)) : std::nullopt;
-  const auto scenario_of = [&](ItemId item) {
-    return Scenario{untied ? *untied : trial.model,
-                    Message(trial.catalog.features[item].begin(), trial.catalog.features[item].end())};
-  };
+  Vec<Scenario> scenarios;
+  for (const double deadline : find_deadlines(trial)) {
+    const Span<FeatureId> features = trial.catalog.features[static_cast<ItemId>(scenarios.size())];
+    scenarios.push_back({.model = untied ? *untied : trial.model,
+                         .message = Message(features.begin(), features.end()),
+                         .deadline = deadline});
+  }
+  const ManySpreads spreads(scenarios, budget);
   const auto replay = [&](ItemId item) -> Replay {
     Vec<NodeId> starters;
     std::ranges::set_union(seeds[item], finders.drawn[item], std::back_inserter(starters));
     Estimate predicted =
-        estimate_spread(scenario_of(item), starters,
-                        {precision.tolerance, substream(precision.random_seed, items[item].hash()), budget});
+        spreads.estimate(item, starters, precision.tolerance, substream(precision.random_seed, items[item].hash()));
     // The finders count by their mean number, so the luck of the draw remains only in whom they bring.
     predicted.spread += outsiders[item] + finders.expected[item] - finders.drawn.length(item);
     Replay done{item, seeds.length(item) + outsiders[item], actors[item] + outsiders[item], predicted, std::nullopt};
@@ -103,7 +124,6 @@ void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outs
   // Threads take an item each. A few items share the threads in turn instead, since each may build a large table.
   constexpr size_t kBatch = 256;
   const size_t grain = items.size() < kBatch ? kBatch : 1;
-  for (ItemId item = 0; item < items.size(); ++item) prepare_estimates(scenario_of(item));
   for (size_t first = 0; first < items.size(); first += kBatch) {
     report_progress("replaying the items", first, items.size());
     Vec<std::optional<Replay>> replays(std::min(kBatch, items.size() - first));

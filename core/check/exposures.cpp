@@ -1,6 +1,7 @@
 #include "core/check/exposures.h"
 
 #include "core/base/build_lists.h"
+#include "core/base/sort.h"
 
 namespace influence {
 namespace {
@@ -27,17 +28,31 @@ Vec<NodeId> order_targets(const Trial& trial) {
 
 }  // namespace
 
+double followers_per_action(const Trial& trial, Span<NodeId> nodes) {
+  const auto pairs = sum_over_keys<double>(static_cast<uint32_t>(nodes.size()), [&](uint32_t place, double& sum) {
+    for (const NodeId source : trial.model.graph.sources[nodes[place]]) sum += trial.log.first.length(source);
+  });
+  return pairs / static_cast<double>(std::max<size_t>(trial.log.first.values.size(), 1));
+}
+
 ExposureScanner::Tables::Tables(const Trial& trial)
     : outlook(trial.model, trial.log, trial.catalog, trial.end),
-      moments(outlook.moments(Sight::kHindsight)),
-      arriving(moments.size()),
-      appeals(trial.log.item_count),
-      targets(order_targets(trial)) {
+      targets(order_targets(trial)),
+      appeals(trial.log.item_count) {
   const double max_delay = trial.model.max_delay;
-  if (max_delay != kNoMaxDelay) last_moments = outlook.moments(Sight::kHindsight, max_delay);
-  for_each_key(static_cast<uint32_t>(arriving.size()), [&](uint32_t entry) {
-    arriving[entry] = outlook.arriving_share(0, std::min(trial.end - trial.log.first.values[entry].time, max_delay));
+  if (trial.model.background.is_known()) {
+    const double readers = followers_per_action(trial, targets);
+    moments = outlook.moments(Sight::kHindsight, readers);
+    if (max_delay != kNoMaxDelay) last_moments = outlook.moments(Sight::kHindsight, readers, max_delay);
+  }
+  Vec<Timing> by_moment(moments.all.size());
+  for_each_key(static_cast<uint32_t>(by_moment.size()), [&](uint32_t place) {
+    const Moment& moment = moments.all[place];
+    by_moment[place] = {moment.position, outlook.arriving_share(0, std::min(trial.end - moment.time, max_delay))};
   });
+  timings.resize(moments.of_entry.size());
+  for_each_key(static_cast<uint32_t>(timings.size()),
+               [&](uint32_t entry) { timings[entry] = by_moment[moments.of_entry[entry]]; });
   for_each_key(trial.log.item_count, [&](ItemId item) {
     const Appeal appeal(trial.model, trial.catalog.features[item]);
     appeals[item] = {appeal.value(), appeal.dilution()};
@@ -51,103 +66,126 @@ ExposureScanner::ExposureScanner(const Trial& trial)
       tied_share_(1 - tables_->outlook.arriving_share(0, kNever)),
       rule_(trial.log, trial.model.max_delay),
       matcher_(trial.model.strength),
-      viewpoint_(tables_->outlook),
+      viewpoint_(tables_->outlook, tables_->moments),
+      last_viewpoint_(tables_->outlook, tables_->last_moments),
       place_(trial.log.item_count, kAbsent) {}
 
-inline ExposureScanner::Seen& ExposureScanner::see(NodeId node, ItemId item) {
+inline ExposureScanner::Seen& ExposureScanner::see(NodeId node, ItemId item, Scope scope) {
   if (place_[item] != kAbsent) return seen_[place_[item]];
   checkpoint();
+  place_[item] = static_cast<uint32_t>(seen_.size());
+  Seen& seen = seen_.emplace_back();
+  seen.item = item;
+  if (scope == Scope::kBackground) return seen;
   const double match = weights_.responds(node) ? matcher_.match(trial_.catalog.features[item]) : 0;
   const auto [appeal, dilution] = tables_->appeals[item];
-  place_[item] = static_cast<uint32_t>(seen_.size());
-  return seen_.emplace_back(Seen{.item = item, .weights = weights_.into(node, match * dilution, appeal)});
+  seen.weights = weights_.into(node, match * dilution, appeal);
+  return seen;
 }
 
-void ExposureScanner::follow(NodeId node, EdgeId edge, bool only_own) {
-  const Model& model = trial_.model;
+// Adds the influence of an action that is not after the node's own, before `seen` has its time.
+inline void ExposureScanner::weigh(Seen& seen, const Action& action, Precedence precedence, double whole,
+                                   double arriving) const {
+  const auto add = [&](double& probability, double weight) {
+    probability = either(trial_.model.diffusion, probability, weight);
+  };
+  // A node may act together with any neighbour but the first. In a tie, either of them may have led.
+  if (precedence == Precedence::kNotEarlier) return add(seen.with_later, whole * tied_share_ / 2);
+  if (action.time < seen.start) add(seen.with_later, std::exchange(seen.with_first, 0));
+  add(action.time <= seen.start ? seen.with_first : seen.with_later, whole * tied_share_);
+  add(seen.all, whole * arriving);
+  if (precedence != Precedence::kParent) return;
+  seen.has_parent = true;
+  add(seen.parents, whole * arriving);
+}
+
+void ExposureScanner::follow(NodeId node, EdgeId edge, Scope scope) {
   const Tables& tables = *tables_;
-  const NodeId source = model.graph.source(edge);
-  const bool has_background = !tables.moments.empty();
+  const NodeId source = trial_.model.graph.source(edge);
+  const bool has_background = !tables.timings.empty();
+  const bool weighs = scope != Scope::kBackground;
+  const double if_there = has_background && weighs ? tables.outlook.weight_factor_if_there(source, node) : 1;
   for (uint32_t entry = trial_.log.first.begin(source); entry < trial_.log.first.end(source); ++entry) {
     const Action action = trial_.log.first.values[entry];
-    if (only_own && place_[action.item] == kAbsent) continue;
-    Seen& seen = see(node, action.item);
+    if (scope == Scope::kOwnItems && place_[action.item] == kAbsent) continue;
+    Seen& seen = see(node, action.item, scope);
     if (action.time > seen.own_time) continue;
-    const Precedence precedence = rule_.precedence(source, action, seen.own_time);
-    const double factor = has_background ? tables.outlook.presence(node, tables.moments[entry].position) *
-                                               tables.outlook.weight_factor_if_there(source, node)
-                                         : 1;
-    const double whole = std::min(1.0, seen.weights(edge) * factor);
-    // A node may act together with any neighbour but the first. In a tie, either of them may have led.
-    if (action.time < seen.start && action.time < seen.own_time) {
-      seen.with_later = either(model.diffusion, seen.with_later, std::exchange(seen.with_first, 0));
+    if (weighs) {
+      const double presence = has_background ? tables.outlook.presence(node, tables.timings[entry].position) : 1;
+      weigh(seen, action, rule_.precedence(source, action, seen.own_time),
+            std::min(1.0, seen.weights(edge) * (presence * if_there)),
+            has_background ? tables.timings[entry].arriving : 1);
     }
-    double& together = action.time <= seen.start && action.time < seen.own_time ? seen.with_first : seen.with_later;
-    together = either(model.diffusion, together, whole * tied_share_ * (action.time == seen.own_time ? 0.5 : 1));
-    if (precedence == Precedence::kNotEarlier) continue;
-    const double weight = has_background ? whole * tables.arriving[entry] : whole;
-    const auto add_to = [&](double& probability) { probability = either(model.diffusion, probability, weight); };
-    if (action.time < seen.start) seen.start = action.time, seen.start_entry = entry;
-    if (action.time > seen.latest) seen.latest = action.time, seen.latest_entry = entry;
-    add_to(seen.all);
-    if (precedence != Precedence::kParent) continue;
-    seen.has_parent = true;
-    add_to(seen.parents);
+    if (!ExposureRule::is_earlier(action, seen.own_time)) continue;
+    const uint32_t moment = has_background ? tables.moments.of_entry[entry] : 0;
+    if (action.time < seen.start) seen.start = action.time, seen.start_moment = moment;
+    if (action.time > seen.latest) seen.latest = action.time, seen.latest_moment = moment;
+  }
+}
+
+// What `follow` reads of a source.
+[[gnu::always_inline]] inline void ExposureScanner::prefetch_source(NodeId source, Scope scope) const {
+  const uint32_t begin = trial_.log.first.begin(source);
+  const uint32_t end = std::min(trial_.log.first.end(source), begin + kFirstEntries);
+  for (const uint32_t entry : {begin, (begin + end) / 2, end}) {
+    __builtin_prefetch(trial_.log.first.values.data() + entry);
+    if (tables_->timings.empty() || scope == Scope::kOwnItems) continue;
+    __builtin_prefetch(tables_->moments.of_entry.data() + entry);
+    if (scope == Scope::kAll) __builtin_prefetch(tables_->timings.data() + entry);
+  }
+  if (!tables_->timings.empty() && scope != Scope::kBackground)
+    __builtin_prefetch(&trial_.model.background.stays[source]);
+}
+
+// And of its first items.
+[[gnu::always_inline]] inline void ExposureScanner::prefetch_items(NodeId source) const {
+  const Span<Action> actions = trial_.log.first[source];
+  for (const Action& action : actions.first(std::min<size_t>(actions.size(), kFirstEntries))) {
+    __builtin_prefetch(&place_[action.item]);
+    __builtin_prefetch(&tables_->appeals[action.item]);
+    __builtin_prefetch(trial_.catalog.features[action.item].data());
+  }
+}
+
+void ExposureScanner::follow_all(NodeId node, Scope scope) {
+  const Span<NodeId> sources = trial_.model.graph.sources[node];
+  const EdgeId first = trial_.model.graph.sources.begin(node);
+  for (const Action& action : trial_.log.first[node]) see(node, action.item, scope).own_time = action.time;
+  for (uint32_t place = 0; place < sources.size() + 2 * kAhead; ++place) {
+    checkpoint();
+    if (place < sources.size()) prefetch_source(sources[place], scope);
+    if (scope == Scope::kAll && place >= kAhead && place < sources.size() + kAhead)
+      prefetch_items(sources[place - kAhead]);
+    if (place >= 2 * kAhead) follow(node, first + place - 2 * kAhead, scope);
   }
 }
 
 // An action that comes more than `max_delay` after the last neighbour's is no adoption.
 double ExposureScanner::background_chance(const Seen& seen) const {
-  const Tables& tables = *tables_;
-  double hazard = viewpoint_.hazard(seen.item, seen.start, tables.moments[seen.start_entry], seen.own_time);
-  if (!tables.last_moments.empty()) {
-    hazard -= viewpoint_.hazard(seen.item, seen.latest + trial_.model.max_delay, tables.last_moments[seen.latest_entry],
-                                seen.own_time);
-  }
-  return chance_of(std::max(0.0, hazard));
+  const double too_late =
+      tables_->last_moments.all.empty() ? 0 : last_viewpoint_.hazard(seen.latest_moment, seen.own_time);
+  return chance_of(std::max(0.0, viewpoint_.hazard(seen.start_moment, seen.own_time) - too_late));
 }
 
-// What `follow` reads of a source, besides its actions.
-void ExposureScanner::prefetch(EdgeId edge) const {
-  constexpr uint32_t kFirstEntries = 8;
-  const NodeId source = trial_.model.graph.source(edge);
-  const uint32_t begin = trial_.log.first.begin(source);
-  const uint32_t end = std::min(trial_.log.first.end(source), begin + kFirstEntries);
-  __builtin_prefetch(&trial_.model.background.stays[source]);
-  __builtin_prefetch(tables_->arriving.data() + begin);
-  for (uint32_t entry = begin; entry < end; ++entry) __builtin_prefetch(&tables_->moments[entry]);
-}
-
-std::span<Exposure> ExposureScanner::scan(NodeId node, bool only_own) {
-  constexpr uint32_t kAhead = 4;
+std::span<Exposure> ExposureScanner::scan(NodeId node, Scope scope) {
   const Model& model = trial_.model;
-  const Lists<Action>& actions = trial_.log.first;
-  const bool has_background = !tables_->moments.empty();
+  const bool has_background = !tables_->timings.empty();
   exposures_.clear();
-  const Span<NodeId> sources = model.graph.sources[node];
-  if (sources.empty()) return {};
-  for (const NodeId source : sources) __builtin_prefetch(&actions.offsets[source]);
+  if (model.graph.in_degree(node) == 0) return {};
+  for (const NodeId source : model.graph.sources[node]) __builtin_prefetch(&trial_.log.first.offsets[source]);
   matcher_.load(model.interests[node]);
-  if (has_background) viewpoint_.load(node, Sight::kHindsight);
-  for (const Action& action : actions[node]) see(node, action.item).own_time = action.time;
-  const EdgeId first = model.graph.sources.begin(node);
-  for (uint32_t place = 0; place < sources.size() + kAhead; ++place) {
-    checkpoint();
-    if (place < sources.size()) {
-      __builtin_prefetch(actions[sources[place]].data());
-      if (has_background && !only_own) prefetch(first + place);
-    }
-    if (place >= kAhead) follow(node, first + place - kAhead, only_own);
-  }
+  if (has_background) viewpoint_.load(node);
+  if (!tables_->last_moments.all.empty()) last_viewpoint_.load(node);
+  follow_all(node, scope);
 
-  for (size_t place = 0; place < seen_.size(); ++place) {
+  for (size_t place = 0; place < seen_.size() + size_t{2} * kAhead; ++place) {
     checkpoint();
-    const Seen& seen = seen_[place];
+    if (has_background && place < seen_.size()) viewpoint_.prefetch_first(seen_[place].item, seen_[place].start_moment);
+    if (has_background && place >= kAhead && place < seen_.size() + kAhead)
+      viewpoint_.prefetch_second(seen_[place - kAhead].item);
+    if (place < size_t{2} * kAhead) continue;
+    const Seen& seen = seen_[place - size_t{2} * kAhead];
     place_[seen.item] = kAbsent;
-    if (has_background) {
-      const auto item_after = [&](size_t steps) { return seen_[std::min(place + steps, seen_.size() - 1)].item; };
-      viewpoint_.prefetch(item_after(size_t{2} * kAhead), item_after(kAhead));
-    }
     if (seen.start == kNever || seen.start > trial_.latest_start) continue;
     const double background = has_background ? background_chance(seen) : 0;
     const double influence = either(model.diffusion, seen.has_parent ? seen.parents : seen.all, seen.with_later);
@@ -155,6 +193,29 @@ std::span<Exposure> ExposureScanner::scan(NodeId node, bool only_own) {
   }
   seen_.clear();
   return exposures_;
+}
+
+void list_exposures(const Trial& trial, const std::function<void(NodeId, Span<Exposure>)>& visit) {
+  // Of the in-neighbours' actions in one batch of nodes, which bounds its exposures.
+  constexpr size_t kBatch = size_t{1} << 19;
+  const Graph& graph = trial.model.graph;
+  const ExposureScanner original(trial);
+  PerWorker<ExposureScanner> scanners;
+  Vec<NodeId> nodes(original.targets().begin(), original.targets().end());
+  sort_cancellably(nodes);
+  for (size_t first = 0, end = 0; first < nodes.size(); first = end) {
+    report_progress("listing exposures", first, nodes.size());
+    for (size_t actions = 0; end < nodes.size() && actions < kBatch; ++end) {
+      for (const NodeId source : graph.sources[nodes[end]]) actions += trial.log.first.length(source) + size_t{1};
+    }
+    const auto batch = build_lists<Exposure>(static_cast<uint32_t>(end - first), [&](uint32_t place,
+                                                                                     Vec<Exposure>& list) {
+      const std::span<Exposure> exposures = scanners.local(original).scan(nodes[first + place]);
+      sort_cancellably(exposures, [](const Exposure& left, const Exposure& right) { return left.item < right.item; });
+      list.insert(list.end(), exposures.begin(), exposures.end());
+    });
+    for (uint32_t place = 0; place < batch.count(); ++place) visit(nodes[first + place], batch[place]);
+  }
 }
 
 }  // namespace influence

@@ -21,6 +21,9 @@ struct Trial {
   double end = find_end(log, kNever);
 };
 
+// Among these nodes, on average.
+double followers_per_action(const Trial& trial, Span<NodeId> nodes);
+
 // An edge's weight for an action of its source at this time.
 inline double logged_weight(const Outlook& outlook, double weight, NodeId source, NodeId target, double time) {
   return std::min(1.0, weight * outlook.weight_factor(source, target, time));
@@ -54,27 +57,36 @@ class ExposureScanner {
   // Not for use inside a task. Copies share their tables, so make one and give each thread a copy.
   explicit ExposureScanner(const Trial& trial);
 
+  enum class Scope : uint8_t {
+    kAll,
+    kOwnItems,    // only those that the node acted on
+    kBackground,  // only `item` and `background` are filled in
+  };
   // The exposures of one node. Valid until the next scan.
-  std::span<Exposure> scan(NodeId node) { return scan(node, false); }
-  // Only those of the items that it acted on.
-  std::span<Exposure> scan_own_items(NodeId node) { return scan(node, true); }
+  std::span<Exposure> scan(NodeId node, Scope scope = Scope::kAll);
 
   // The nodes that an action may expose, in the order in which they are quickest to scan.
   Span<NodeId> targets() const { return tables_->targets; }
 
  private:
   static constexpr uint32_t kAbsent = UINT32_MAX;
+  // Of a source, to fetch ahead. The processor follows a longer list by itself.
+  static constexpr uint32_t kFirstEntries = 8;
+  static constexpr uint32_t kAhead = 4;  // the steps from one round of prefetches to the next
+
+  struct Timing {
+    double position;  // as of a moment
+    double arriving;  // the share of the action's influence that is in time to be a later action's cause
+  };
 
   struct Tables {
     explicit Tables(const Trial& trial);
 
     Outlook outlook;
-    // By entry, and empty without a background: the moment of the action, that of `max_delay` later if there is one,
-    // and the share of its influence that arrives in time to be a later action's cause.
-    Vec<Moment> moments, last_moments;
-    Vec<double> arriving;
-    Vec<std::pair<double, double>> appeals;  // by item: the value and the dilution
     Vec<NodeId> targets;
+    Moments moments, last_moments;           // of the actions, and `max_delay` later if there is one
+    Vec<Timing> timings;                     // by entry; empty without a background
+    Vec<std::pair<double, double>> appeals;  // by item: the value and the dilution
   };
 
   // An item that the node or an in-neighbour acted on.
@@ -84,17 +96,19 @@ class ExposureScanner {
     double own_time = kNever;
     double start = kNever;  // the first and the last action of an earlier neighbour
     double latest = -kNever;
-    uint32_t start_entry = 0, latest_entry = 0;
+    uint32_t start_moment = 0, latest_moment = 0;
     double all = 0;                         // the probability from all earlier neighbours
     double parents = 0;                     // and from its parents alone
     double with_first = 0, with_later = 0;  // the probability of acting at the same time as those neighbours
     Weights::Into weights{};
   };
 
-  std::span<Exposure> scan(NodeId node, bool only_own);
-  Seen& see(NodeId node, ItemId item);
-  void follow(NodeId node, EdgeId edge, bool only_own);
-  void prefetch(EdgeId edge) const;
+  Seen& see(NodeId node, ItemId item, Scope scope);
+  void follow(NodeId node, EdgeId edge, Scope scope);
+  void weigh(Seen& seen, const Action& action, Precedence precedence, double whole, double arriving) const;
+  void prefetch_source(NodeId source, Scope scope) const;
+  void prefetch_items(NodeId source) const;
+  void follow_all(NodeId node, Scope scope);
   double background_chance(const Seen& seen) const;
 
   Trial trial_;
@@ -103,10 +117,13 @@ class ExposureScanner {
   double tied_share_;  // of influence, which arrives too soon for the log to show a delay
   ExposureRule rule_;
   NodeMatcher matcher_;
-  Viewpoint viewpoint_;
+  Viewpoint viewpoint_, last_viewpoint_;
   Vec<uint32_t> place_;  // by item: where in `seen_`
   Vec<Seen> seen_;
   Vec<Exposure> exposures_;
 };
+
+// Visits the exposures by ascending node and item, on the calling thread.
+void list_exposures(const Trial& trial, const std::function<void(NodeId, Span<Exposure>)>& visit);
 
 }  // namespace influence

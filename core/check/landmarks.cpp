@@ -19,14 +19,14 @@ struct Sighting {
 
 class Forecaster {
  public:
-  Forecaster(const Trial& trial, const Outlook& outlook, Span<Moment> moments, const Weights& weights)
+  Forecaster(const Trial& trial, const Outlook& outlook, const Moments& moments, const Weights& weights)
       : trial_(trial),
         model_(trial.model),
         outlook_(outlook),
         moments_(moments),
         weights_(weights),
         matcher_(model_.strength),
-        viewpoint_(outlook) {}
+        viewpoint_(outlook, moments) {}
 
   void add_node(NodeId node, double cut, Forecasts& forecasts) {
     sightings_.clear();
@@ -49,7 +49,7 @@ class Forecaster {
     early_.clear();
     sort_cancellably(sightings_);
     matcher_.load(model_.interests[node]);
-    if (!moments_.empty()) viewpoint_.load(node, Sight::kAhead);
+    if (!moments_.all.empty()) viewpoint_.load(node);
     for (auto first = sightings_.begin(); first != sightings_.end();) {
       checkpoint();
       const auto last = std::ranges::upper_bound(first, sightings_.end(), first->item, {}, &Sighting::item);
@@ -111,7 +111,7 @@ class Forecaster {
       const double now = earlier[due - 1].time;
       friends = static_cast<size_t>(std::ranges::upper_bound(earlier, now, {}, &Sighting::time) - earlier.begin());
       const double background =
-          moments_.empty() ? 0 : chance_of(viewpoint_.hazard(item, now, moments_[earlier[due - 1].entry]));
+          moments_.all.empty() ? 0 : chance_of(viewpoint_.hazard(moments_.of_entry[earlier[due - 1].entry]));
       forecasts.landmarks.push_back({node, item, now, static_cast<uint32_t>(friends), acts_later,
                                      with_background(influence_ahead(earlier.first(friends), now), background)});
       if (due == 1) forecasts.predicted_adoptions += with_background(influence, background);
@@ -122,7 +122,7 @@ class Forecaster {
   const Trial& trial_;
   const Model& model_;
   const Outlook& outlook_;
-  Span<Moment> moments_;  // by entry
+  const Moments& moments_;
   const Weights& weights_;
   NodeMatcher matcher_;
   Viewpoint viewpoint_;
@@ -157,7 +157,7 @@ struct PairCount {
 
 Forecasts forecast_exposures(const Trial& trial, double cut, Span<NodeId> nodes) {
   const Outlook outlook(trial.model, trial.log, trial.catalog, trial.end);
-  const Vec<Moment> moments = outlook.moments(Sight::kAhead, 0, cut);
+  const Moments moments = outlook.moments(Sight::kAhead, followers_per_action(trial, nodes), 0, cut);
   const Weights& weights = trial.model.derived<Weights>();
   const size_t grain = keys_per_task(nodes.size());
   Vec<Forecasts> parts((nodes.size() + grain - 1) / grain);

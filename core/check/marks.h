@@ -91,11 +91,11 @@ class Marks {
         .subspan(marks_before(bucket, [&](const Mark& mark) { return mark.item < item; }).size());
   }
 
-  // The two cache misses of `run`, in order.
-  void prefetch_bucket(uint32_t group, ItemId item) const {
+  // The two cache misses of `run`, in order. GCC drops a call that only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] void prefetch_bucket(uint32_t group, ItemId item) const {
     __builtin_prefetch(&buckets_.offsets[directories_[group].bucket(item)]);
   }
-  void prefetch_run(uint32_t group, ItemId item) const {
+  [[gnu::always_inline]] void prefetch_run(uint32_t group, ItemId item) const {
     const Span<Mark> bucket = buckets_[directories_[group].bucket(item)];
     __builtin_prefetch(bucket.data());
     __builtin_prefetch(bucket.data() + bucket.size() / 2);

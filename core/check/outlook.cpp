@@ -4,6 +4,7 @@
 #include "core/check/outlook.h"
 
 #include "core/base/build_lists.h"
+#include "core/base/sort.h"
 #include "core/model/message.h"
 
 namespace influence {
@@ -80,10 +81,10 @@ double Outlook::still_to_come(size_t trigger, double since, double time) const {
          (since <= time ? kernels_[trigger].mass(bins_.cover(time - since)) : 0);
 }
 
-inline double Outlook::still_to_come(size_t trigger, Span<Mark> run, double time, Sight sight) const {
+inline float Outlook::still_to_come(size_t trigger, Span<Mark> run, double time, Sight sight) const {
   const Span<Mark> so_far = marks_until(run, time);
   const Span<Mark> known = sight == Sight::kAhead ? so_far : run;
-  return known.empty() ? 0 : known.back().by_the_end - ramps_[trigger].set_off(so_far, time);
+  return known.empty() ? 0 : static_cast<float>(known.back().by_the_end - ramps_[trigger].set_off(so_far, time));
 }
 
 double Outlook::set_off_by_all(ItemId item, double time) const {
@@ -110,7 +111,7 @@ double Outlook::factor_ahead(ItemId item, double time) const {
 }
 
 Moment Outlook::moment(ItemId item, double time, Sight sight) const {
-  Moment moment{.position = position(time), .next_stretch = kStretches};
+  Moment moment{.time = time, .position = position(time), .item = item, .next_stretch = kStretches};
   if (time >= end_) return moment;
   const Span<Mark> marks = crowd(item);
   const Course& course = courses_[item];
@@ -140,19 +141,60 @@ Moment Outlook::moment(ItemId item, double time, Sight sight) const {
   return moment;
 }
 
-Vec<Moment> Outlook::moments(Sight sight, double lag, double cut) const {
-  Vec<Moment> by_entry(entries_);
-  for_each_key(static_cast<uint32_t>(courses_.size()), [&](ItemId item) {
-    Moment latest;
+Moments Outlook::moments(Sight sight, double readers, double lag, double cut) const {
+  Moments moments{sight, {}, Vec<uint32_t>(entries_), {}};
+  if (!background_.is_known()) return moments;
+  const auto items = static_cast<uint32_t>(courses_.size());
+  // Calls visit(mark, is_new) for the marks after the cut.
+  const auto for_each_mark = [&](ItemId item, const auto& visit) {
     double time = cut;
-    for (const Mark& mark : crowd(item)) {
+    for (const Mark& mark : crowd(item).subspan(marks_until(crowd(item), cut).size())) {
       checkpoint();
-      if (mark.time <= cut) continue;
-      if (std::exchange(time, mark.time) != mark.time) latest = moment(item, time + lag, sight);
-      by_entry[mark.entry] = latest;
+      visit(mark, std::exchange(time, mark.time) != mark.time);
+    }
+  };
+  Vec<uint32_t> starts(size_t{items} + 1);
+  const auto actions = sum_over_keys<double>(items, [&](ItemId item, double& sum) {
+    for_each_mark(item, [&](const Mark&, bool is_new) { ++sum, starts[item + 1] += is_new ? 1 : 0; });
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  moments.all.resize(starts.back());
+  for_each_key(items, [&](ItemId item) {
+    uint32_t next = starts[item];
+    for_each_mark(item, [&](const Mark& mark, bool is_new) {
+      if (is_new) moments.all[next++] = moment(item, mark.time + lag, sight);
+      moments.of_entry[mark.entry] = next - 1;
+    });
+  });
+  for (size_t level = 0; level < kCommunityLevels; ++level) tabulate(level, readers * actions, starts, moments);
+  return moments;
+}
+
+// One item's cells are filled while its marks are in the cache, so a cell pays even if it is read only now and then.
+void Outlook::tabulate(size_t level, double reads, Span<uint32_t> starts, Moments& moments) const {
+  constexpr double kLeastReadsPerCell = 0.5;
+  constexpr size_t kMostCellsPerAction = 16;
+  const size_t trigger = kCoarseCommunity + level;
+  const size_t rows = std::max<size_t>(moments.all.size(), 1);
+  const Span<double> shares = background_.community_shares[level];
+  Vec<uint32_t> groups;
+  for (uint32_t group = 0; group < shares.size(); ++group) {
+    if (reads * shares[group] > kLeastReadsPerCell * static_cast<double>(rows)) groups.push_back(group);
+  }
+  sort_cancellably(groups, [&](uint32_t left, uint32_t right) { return shares[left] > shares[right]; });
+  groups.resize(std::min(groups.size(), kMostCellsPerAction * entries_ / rows));
+  Moments::Table& table = moments.tables[level];
+  table = {Vec<uint32_t>(shares.size(), Moments::kNoColumn), Vec<float>(groups.size() * rows)};
+  for (uint32_t column = 0; column < groups.size(); ++column) table.columns[groups[column]] = column;
+  for_each_key(static_cast<uint32_t>(courses_.size()), [&](ItemId item) {
+    for (size_t column = 0; column < groups.size(); ++column) {
+      const Span<Mark> run = marks_[trigger].run(groups[column], item);
+      for (uint32_t row = starts[item]; row < starts[item + 1] && !run.empty(); ++row) {
+        checkpoint();
+        table.to_come[column * rows + row] = still_to_come(trigger, run, moments.all[row].time, moments.sight);
+      }
     }
   });
-  return by_entry;
 }
 
 Outlook::Rates Outlook::rates_of_action(NodeId node, ItemId item, double time) const {
@@ -194,25 +236,29 @@ double Outlook::arriving_share(double from, double to) const {
   return std::max(by(to) - by(from), 0.0);
 }
 
-void Viewpoint::load(NodeId node, Sight sight) {
+void Viewpoint::load(NodeId node) {
   node_ = node;
-  sight_ = sight;
   for (const FeatureId feature : std::exchange(interests_, outlook_.model_.interests[node])) is_interest_[feature] = 0;
   for (const FeatureId feature : interests_) is_interest_[feature] = 1;
-  for (size_t level = 0; level < kCommunityLevels; ++level) groups_[level] = background_.communities[level][node];
+  for (size_t level = 0; level < kCommunityLevels; ++level) {
+    groups_[level] = background_.communities[level][node];
+    const Moments::Table& table = moments_.tables[level];
+    const uint32_t column = table.columns[groups_[level]];
+    columns_[level] = column == Moments::kNoColumn ? nullptr : &table.to_come[column * moments_.all.size()];
+  }
   ratios_ = outlook_.shares_of(node, 1);
   const auto periods = static_cast<double>(background_.present_activity.size());
-  for (size_t stretch = 1; sight == Sight::kHindsight && stretch < shares_.size(); ++stretch) {
+  for (size_t stretch = 1; moments_.sight == Sight::kHindsight && stretch < shares_.size(); ++stretch) {
     const double position = (static_cast<double>(stretch) + 0.5) * periods / Outlook::kStretches;
     shares_[stretch] = static_cast<float>(outlook_.presence(node, position) /
                                           background_.present_activity[static_cast<size_t>(position)]);
   }
 }
 
-inline Shares Viewpoint::shares_at(ItemId item, const Moment& moment) const {
+inline Shares Viewpoint::shares_at(const Moment& moment) const {
   if (moment.position == kNever) return outlook_.turnover_->shares_in(moment.phase, node_);
   // Over all the stretches, and in four sums, so that it compiles to a few vector instructions.
-  const Outlook::ByStretch& set_off = outlook_.courses_[item].set_off;
+  const Outlook::ByStretch& set_off = outlook_.courses_[moment.item].set_off;
   Outlook::ByStretch terms;
   for (int32_t stretch = 0; stretch < int32_t{Outlook::kStretches}; ++stretch)
     terms[stretch] = set_off[stretch] * shares_[stretch] * (stretch >= moment.next_stretch ? 1.0F : 0.0F);
@@ -227,14 +273,20 @@ inline Shares Viewpoint::shares_at(ItemId item, const Moment& moment) const {
   return shares;
 }
 
-double Viewpoint::hazard(ItemId item, double time, const Moment& moment, double own_time) const {
+double Viewpoint::hazard(uint32_t place, double own_time) const {
+  const Moment& moment = moments_.all[place];
   if (moment.factor == 0) return 0;
-  const Shares shares = shares_at(item, moment);
+  const ItemId item = moment.item;
+  const double time = moment.time;
+  const Shares shares = shares_at(moment);
   double total = moment.to_come * shares[kCrowd];
   for (size_t level = 0; level < kCommunityLevels; ++level) {
     const size_t trigger = kCoarseCommunity + level;
-    total += outlook_.still_to_come(trigger, outlook_.marks_[trigger].run(groups_[level], item), time, sight_) *
-             shares[trigger];
+    total +=
+        shares[trigger] * (columns_[level] != nullptr
+                               ? columns_[level][place]
+                               : outlook_.still_to_come(trigger, outlook_.marks_[trigger].run(groups_[level], item),
+                                                        time, moments_.sight));
   }
   double factor = moment.factor;
   // No action is evidence for itself.

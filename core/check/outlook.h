@@ -13,13 +13,31 @@ enum class Sight : uint8_t { kHindsight, kAhead };
 
 // All that the background's hazard takes from an item and a time, whichever node is asked about.
 struct Moment {
+  double time = 0;
   double position = 0;  // in the model's calendar, or kNever after it
-  float to_come = 0;    // what the launch and the crowd still set off
-  float factor = 0;     // on the hazard of a node that has not acted; 0 if nothing is to come
+  ItemId item = 0;
+  float to_come = 0;  // what the launch and the crowd still set off
+  float factor = 0;   // on the hazard of a node that has not acted; 0 if nothing is to come
   // Within the calendar: the weights of a node's presence now, and of its shares from `next_stretch` on.
   float now = 0, later = 0;
   int32_t next_stretch = 0;
   Turnover::Phase phase{};  // after the calendar
+};
+
+// A moment for each item and time of a log's first actions. Ties share one.
+struct Moments {
+  static constexpr uint32_t kNoColumn = UINT32_MAX;
+
+  Sight sight = Sight::kAhead;
+  Vec<Moment> all;         // empty without a background
+  Vec<uint32_t> of_entry;  // by entry of the first actions: where in `all`
+
+  // What the largest communities still set off. Their runs are the longest to sum, and are asked for most often.
+  struct Table {
+    Vec<uint32_t> columns;  // by community
+    Vec<float> to_come;     // by column, and then by moment
+  };
+  std::array<Table, kCommunityLevels> tables;
 };
 
 // Safe to read from any thread. For a model without a background, hazards are 0 and factors are 1.
@@ -30,11 +48,9 @@ class Outlook {
   Outlook(const Model& model, const ActionLog& log, const Catalog& catalog, double end);
   Outlook(const Model& model, const Lists<Event>& events, const Catalog& catalog, double end);
 
-  // `time` is not before the item's first action.
-  Moment moment(ItemId item, double time, Sight sight) const;
-  // By entry of the log's first actions: the moment this long after each that came after `cut`. Empty without a
-  // background.
-  Vec<Moment> moments(Sight sight, double lag = 0, double cut = -kNever) const;
+  // The moments `lag` after the actions that came after `cut`. Each action will be asked about some `readers` times,
+  // which changes the speed alone.
+  Moments moments(Sight sight, double readers, double lag = 0, double cut = -kNever) const;
 
   // The background's rates at the node's own action, given that it was there, for each width of the first bin. The
   // others' actions up to that time count, and so do ties.
@@ -77,6 +93,10 @@ class Outlook {
 
   Span<Mark> crowd(ItemId item) const { return marks_[kCrowd].run(0, item); }
   double position(double time) const;
+  // `time` is not before the item's first action.
+  Moment moment(ItemId item, double time, Sight sight) const;
+  // `starts` has each item's first moment.
+  void tabulate(size_t level, double reads, Span<uint32_t> starts, Moments& moments) const;
   double end_of_stretch(size_t stretch) const;
   Shares shares_of(NodeId node, double among_everybody) const;
   // Of what an action sets off within this time.
@@ -84,7 +104,7 @@ class Outlook {
   // What one trigger at `since` sets off after `time`.
   double still_to_come(size_t trigger, double since, double time) const;
   // What a run of marks sets off after `time`.
-  double still_to_come(size_t trigger, Span<Mark> run, double time, Sight sight) const;
+  float still_to_come(size_t trigger, Span<Mark> run, double time, Sight sight) const;
   double set_off_by_all(ItemId item, double time) const;
   // How much more popular an item is than the kernels expect, by its actors after the first.
   double own_popularity(double later_actors, double expected) const;
@@ -105,38 +125,57 @@ class Outlook {
   std::array<Marks, kTriggers> marks_;
 };
 
-// The background's hazards for one node at a time, of a model that has a background. Each is that of acting on the
-// item from just after `time` to the end, and the chance of that is 1 - exp(-hazard). The moment is of that item and
-// time, with the same sight.
+// The background's hazards for one node at a time, of a model that has a background. Each is that of acting on a
+// moment's item from just after its time to the end, and the chance of that is 1 - exp(-hazard).
 class Viewpoint {
  public:
-  explicit Viewpoint(const Outlook& outlook)
-      : outlook_(outlook), background_(outlook.background_), is_interest_(background_.affinities.size()) {}
+  // The arguments must outlive this.
+  Viewpoint(const Outlook& outlook, const Moments& moments)
+      : outlook_(outlook),
+        background_(outlook.background_),
+        moments_(moments),
+        is_interest_(background_.affinities.size()) {}
 
-  void load(NodeId node, Sight sight);
+  void load(NodeId node);
 
-  // `own_time` is that of the node's action, or kNever. Looking ahead, it is kNever.
-  double hazard(ItemId item, double time, const Moment& moment, double own_time = kNever) const;
+  // `place` is the moment's. `own_time` is that of the node's action, or kNever. Looking ahead, it is kNever.
+  double hazard(uint32_t place, double own_time = kNever) const;
 
-  // For an item that will be asked about later, and for one that will be soon.
-  void prefetch(ItemId later, ItemId soon) const {
+  // The two rounds of cache misses of a hazard, in order.
+  [[gnu::always_inline]] void prefetch_first(ItemId item, uint32_t place) const {
+    __builtin_prefetch(&moments_.all[place].time);
+    __builtin_prefetch(&moments_.all[place].phase);
+    __builtin_prefetch(&outlook_.courses_[item].set_off.front());
+    __builtin_prefetch(&outlook_.courses_[item].set_off.back());
+    __builtin_prefetch(outlook_.catalog_.features[item].data());
     for (size_t level = 0; level < kCommunityLevels; ++level) {
-      outlook_.marks_[kCoarseCommunity + level].prefetch_bucket(groups_[level], later);
-      outlook_.marks_[kCoarseCommunity + level].prefetch_run(groups_[level], soon);
+      if (columns_[level] != nullptr) {
+        __builtin_prefetch(&columns_[level][place]);
+      } else {
+        outlook_.marks_[kCoarseCommunity + level].prefetch_bucket(groups_[level], item);
+      }
+    }
+  }
+  [[gnu::always_inline]] void prefetch_second(ItemId item) const {
+    for (const FeatureId feature : outlook_.catalog_.features[item])
+      __builtin_prefetch(&background_.affinities[feature]);
+    for (size_t level = 0; level < kCommunityLevels; ++level) {
+      if (columns_[level] == nullptr) outlook_.marks_[kCoarseCommunity + level].prefetch_run(groups_[level], item);
     }
   }
 
  private:
   // For each unit of its activity, the node's shares of what the item sets off from the moment on.
-  Shares shares_at(ItemId item, const Moment& moment) const;
+  Shares shares_at(const Moment& moment) const;
 
   const Outlook& outlook_;
   const Background& background_;
+  const Moments& moments_;
   NodeId node_ = 0;
-  Sight sight_ = Sight::kAhead;
   std::array<uint32_t, kCommunityLevels> groups_{};
-  Shares ratios_{};              // of its shares to that among everybody
-  Outlook::ByStretch shares_{};  // among everybody, in the middle of each stretch
+  std::array<const float*, kCommunityLevels> columns_{};  // null unless the group has one
+  Shares ratios_{};                                       // of its shares to that among everybody
+  Outlook::ByStretch shares_{};                           // among everybody, in the middle of each stretch
   Span<FeatureId> interests_;
   Vec<uint8_t> is_interest_;  // by feature
 };

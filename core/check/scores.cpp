@@ -28,7 +28,7 @@ Vec<Level> find_levels(const Trial& trial, const ExposureScanner& original, PerW
       build_lists<double>(static_cast<uint32_t>(targets.size()), [&](uint32_t place, Vec<double>& list) {
         const NodeId node = targets[place];
         if (trial.log.first.length(node) == 0) return;
-        for (const Exposure& exposure : scanners.local(original).scan_own_items(node)) {
+        for (const Exposure& exposure : scanners.local(original).scan(node, ExposureScanner::Scope::kOwnItems)) {
           if (exposure.adopted) list.push_back(rounded(exposure.probability));
         }
       });
@@ -57,13 +57,32 @@ class LevelFinder {
     std::partial_sum(first_in_cell_.begin(), first_in_cell_.end(), first_in_cell_.begin());
   }
 
-  // Twice the level, plus 1 if the probability is above it. Without branches, since none could be predicted.
-  size_t slot(double probability) const {
-    size_t low = std::max(1U, first_in_cell_[cell(probability)]) - 1;
-    for (size_t length = first_in_cell_[cell(probability) + 1] - low; length > 1; length -= length / 2) {
-      low += bounds_[low + length / 2] <= probability ? length / 2 : 0;
+  // Counts each at twice its level, plus 1 if it is above that. In stages, so that their cache misses overlap.
+  void count(Span<double> probabilities, Vec<uint64_t>& counts) const {
+    constexpr size_t kAtOnce = 32;
+    std::array<size_t, kAtOnce> lows;
+    std::array<size_t, kAtOnce> lengths;
+    while (!probabilities.empty()) {
+      checkpoint();
+      const Span<double> some = probabilities.first(std::min(kAtOnce, probabilities.size()));
+      probabilities = probabilities.subspan(some.size());
+      size_t longest = 0;
+      for (size_t place = 0; place < some.size(); ++place) {
+        lows[place] = std::max(1U, first_in_cell_[cell(some[place])]) - 1;
+        lengths[place] = first_in_cell_[cell(some[place]) + 1] - lows[place];
+        longest = std::max(longest, lengths[place]);
+      }
+      // Without branches, since none could be predicted.
+      for (; longest > 1; longest -= longest / 2) {
+        for (size_t place = 0; place < some.size(); ++place) {
+          const size_t half = lengths[place] / 2;
+          lows[place] += static_cast<size_t>(bounds_[lows[place] + half] <= some[place]) * half;
+          lengths[place] -= half;
+        }
+      }
+      for (size_t place = 0; place < some.size(); ++place)
+        ++counts[2 * lows[place] + static_cast<size_t>(bounds_[lows[place]] < some[place])];
     }
-    return 2 * low + (bounds_[low] < probability ? 1 : 0);
   }
 
  private:
@@ -89,17 +108,20 @@ Scores score(const Trial& trial) {
 
   const Span<NodeId> targets = original.targets();
   PerWorker<Vec<uint64_t>> all_counts;  // for each level, `tied` and then `above`
+  PerWorker<Vec<double>> all_unadopted;
   const auto sums = sum_over_keys<Sums>(static_cast<uint32_t>(targets.size()), [&](uint32_t place, Sums& sum) {
-    Vec<uint64_t>& counts = all_counts.local(2 * scores.levels.size());
+    Vec<double>& unadopted = all_unadopted.local();
+    unadopted.clear();
     // One logarithm serves many exposures.
     double likelihood = 1;
     for (const auto& [item, adopted, probability, background] : scanners.local(original).scan(targets[place])) {
       sum.predicted += probability;
       likelihood *= std::max(kLeastProbability, adopted ? probability : 1 - probability);
       if (likelihood < kLeastLikelihood) sum.loss -= std::log(std::exchange(likelihood, 1));
-      if (!adopted) ++counts[finder.slot(rounded(probability))];
+      if (!adopted) unadopted.push_back(rounded(probability));
     }
     sum.loss -= std::log(likelihood);
+    finder.count(unadopted, all_counts.local(2 * scores.levels.size()));
   });
   all_counts.for_each([&](const Vec<uint64_t>& counts) {
     for (size_t level = 0; level < scores.levels.size(); ++level) {

@@ -1,7 +1,6 @@
 // The functions that compare a model with a log.
 #include <cmath>
 
-#include "core/base/sort.h"
 #include "core/check/adoption_delays.h"
 #include "core/check/backtest.h"
 #include "core/check/diagnosis.h"
@@ -69,15 +68,11 @@ FitOptions options_of(const Model& model) {
 INFLUENCE_FUNCTION(calt_predict) {
   const Exam exam(call);
   const Model& model = exam.trial().model;
-  ExposureScanner scanner(exam.trial());
-  for (NodeId node = 0; node < model.nodes.size(); ++node) {
-    report_progress("listing exposures", node, model.nodes.size());
-    const std::span<Exposure> exposures = scanner.scan(node);
-    sort_cancellably(exposures, [](const Exposure& left, const Exposure& right) { return left.item < right.item; });
+  list_exposures(exam.trial(), [&](NodeId node, Span<Exposure> exposures) {
     for (const auto& [item, adopted, probability, background] : exposures) {
       call.emit({model.nodes[node], exam.input().items[item], probability, adopted});
     }
-  }
+  });
 }
 
 INFLUENCE_FUNCTION(calt_evaluate) {

@@ -103,11 +103,24 @@ Vec<NodeId> all_nodes_of(const Model& model) {
   return nodes;
 }
 
-double hazard_of(const Outlook& outlook, Sight sight, NodeId node, ItemId item, double time, double own_time = kNever) {
-  Viewpoint viewpoint(outlook);
-  viewpoint.load(node, sight);
-  return viewpoint.hazard(item, time, outlook.moment(item, time, sight), own_time);
-}
+// The hazards at `lag` after the times of actions. With any `readers`, they come from the communities' tables.
+class Hazards {
+ public:
+  Hazards(const Outlook& outlook, Sight sight, double lag = 0, double readers = 0)
+      : moments_(outlook.moments(sight, readers, lag)), viewpoint_(outlook, moments_) {
+    for (uint32_t place = 0; const Moment& moment : moments_.all) places_[{moment.item, moment.time}] = place++;
+  }
+
+  double operator()(NodeId node, ItemId item, double time, double own_time = kNever) {
+    viewpoint_.load(node);
+    return viewpoint_.hazard(places_.at({item, time}), own_time);
+  }
+
+ private:
+  Moments moments_;
+  Viewpoint viewpoint_;
+  std::map<std::pair<ItemId, double>, uint32_t> places_;
+};
 
 // What each action up to `time` still sets off for the node, one action at a time.
 double plain_hazard_ahead(const FittedLog& fitted, NodeId node, ItemId item, double time) {
@@ -158,12 +171,16 @@ double plain_hazard_ahead(const FittedLog& fitted, NodeId node, ItemId item, dou
 TEST(Outlook, AddsUpWhatEachEarlierActionSetsOff) {
   for_each_fitted_log([](const FittedLog& fitted) {
     const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    Hazards summed(outlook, Sight::kAhead);
+    Hazards tabulated(outlook, Sight::kAhead, 0, 1e6);
     double total = 0;
     for (const TestAction& action : fitted.source.actions) {
+      if (action.time != fitted.source.first_time(action.node, action.item)) continue;
       const NodeId node = (action.node + 1) % fitted.source.nodes();
       if (fitted.source.first_time(node, action.item) <= action.time || action.time > fitted.end) continue;
       const double plain = plain_hazard_ahead(fitted, node, action.item, action.time);
-      ASSERT_NEAR(hazard_of(outlook, Sight::kAhead, node, action.item, action.time), plain, 1e-5 * plain + 1e-9);
+      ASSERT_EQ(tabulated(node, action.item, action.time), summed(node, action.item, action.time));
+      ASSERT_NEAR(summed(node, action.item, action.time), plain, 1e-5 * plain + 1e-9);
       total += plain;
     }
     EXPECT_GT(total, 1);
@@ -233,14 +250,17 @@ double plain_hazard_in_hindsight(const FittedLog& fitted, NodeId node, ItemId it
 TEST(Outlook, AddsUpWhatAllTheOthersSetOff) {
   for_each_fitted_log([](const FittedLog& fitted) {
     const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    Hazards summed(outlook, Sight::kHindsight);
+    Hazards tabulated(outlook, Sight::kHindsight, 0, 1e6);
     double total = 0;
     for (const TestAction& action : fitted.source.actions) {
+      if (action.time != fitted.source.first_time(action.node, action.item)) continue;
       const NodeId node = (action.node + 1) % fitted.source.nodes();
       const double own = fitted.source.first_time(node, action.item);
       if (own <= action.time || action.time >= fitted.end) continue;
       const double plain = plain_hazard_in_hindsight(fitted, node, action.item, action.time);
-      ASSERT_NEAR(hazard_of(outlook, Sight::kHindsight, node, action.item, action.time, own), plain,
-                  1e-4 * plain + 1e-9);
+      ASSERT_EQ(tabulated(node, action.item, action.time, own), summed(node, action.item, action.time, own));
+      ASSERT_NEAR(summed(node, action.item, action.time, own), plain, 1e-4 * plain + 1e-9);
       total += plain;
     }
     EXPECT_GT(total, 1);
@@ -285,10 +305,18 @@ TEST(Marks, FindEachRunAndWhatItHasSetOff) {
 TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
   for_each_fitted_log([](const FittedLog& fitted) {
     const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    Hazards first(outlook, Sight::kHindsight);
+    Hazards last(outlook, Sight::kHindsight, std::min(fitted.max_delay, fitted.end));
     ExposureScanner scanner(fitted.trial());
+    ExposureScanner other = scanner;
     double all_hazards = 0;
     for (NodeId node = 0; node < fitted.source.nodes(); ++node) {
+      std::map<ItemId, double> backgrounds;
+      for (const Exposure& exposure : other.scan(node, ExposureScanner::Scope::kBackground))
+        backgrounds[exposure.item] = exposure.background;
+      ASSERT_EQ(backgrounds.size(), scanner.scan(node).size());
       for (const Exposure& exposure : scanner.scan(node)) {
+        ASSERT_EQ(backgrounds.at(exposure.item), exposure.background);
         const ItemId item = exposure.item;
         const auto weights = fitted.weights_for(item);
         double sum = 0;
@@ -313,8 +341,8 @@ TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
           sum += together, none *= 1 - together;
         }
         const double hazard = std::max(
-            0.0, hazard_of(outlook, Sight::kHindsight, node, item, *times.begin(), own) -
-                     hazard_of(outlook, Sight::kHindsight, node, item, *times.rbegin() + fitted.max_delay, own));
+            0.0, first(node, item, *times.begin(), own) -
+                     (fitted.max_delay == kNoMaxDelay ? 0 : last(node, item, *times.rbegin() + fitted.max_delay, own)));
         all_hazards += hazard;
         ASSERT_NEAR(exposure.probability, 1 - (fitted.adds_up() ? std::max(0.0, 1 - sum) : none) * std::exp(-hazard),
                     1e-9);
@@ -324,7 +352,7 @@ TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
   });
 }
 
-double plain_forecast(const FittedLog& fitted, const Outlook& outlook, const Landmark& landmark) {
+double plain_forecast(const FittedLog& fitted, const Outlook& outlook, Hazards& hazards, const Landmark& landmark) {
   const auto weights = fitted.weights_for(landmark.item);
   // The chances that no influence has arrived by now, and by the end.
   std::array<double, 2> spared{1, 1};
@@ -340,13 +368,14 @@ double plain_forecast(const FittedLog& fitted, const Outlook& outlook, const Lan
     }
   }
   const double still_spared = spared[0] == spared[1] ? 1 : spared[1] <= 0 ? 0 : spared[1] / spared[0];
-  return 1 - still_spared * std::exp(-hazard_of(outlook, Sight::kAhead, landmark.node, landmark.item, landmark.time));
+  return 1 - still_spared * std::exp(-hazards(landmark.node, landmark.item, landmark.time));
 }
 
 TEST(Landmarks, FollowTheirDefinition) {
   for_each_fitted_log([](const FittedLog& fitted) {
     const double cut = 6e7 * 20 + 3e5;
     const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    Hazards hazards(outlook, Sight::kAhead);
     const Forecasts forecasts = forecast_exposures(fitted.trial(), cut, all_nodes_of(fitted.model));
     size_t next = 0;
     uint64_t adoptions = 0;
@@ -367,7 +396,7 @@ TEST(Landmarks, FollowTheirDefinition) {
           const Landmark& found = forecasts.landmarks.at(next++);
           ASSERT_EQ(std::tuple(found.node, found.item, found.time, found.friends, found.acts_later),
                     std::tuple(node, item, time, friends, acts));
-          ASSERT_NEAR(found.probability, plain_forecast(fitted, outlook, found), 1e-9);
+          ASSERT_NEAR(found.probability, plain_forecast(fitted, outlook, hazards, found), 1e-9);
         }
       }
     }
@@ -530,6 +559,28 @@ TEST(Backtest, CountsWhatTheBackgroundBringsToExposedNodes) {
     actual += replay.actors - replay.seeds;
   });
   EXPECT_NEAR(predicted / actual, 1, 0.15);
+}
+
+TEST(Backtest, CountsOnlyWhatArrivesBeforeTheLogEnds) {
+  const FittedLog whole{with_finders(simulate_log(planted_model({3, 3, 3}), 300), 4)};
+  const double window = whole.model.delays.quantile(0.3);
+  Lists<Action> by_node;
+  for (NodeId node = 0; node < whole.log.node_count(); ++node, by_node.close_list()) {
+    for (ItemId item = node % 10; item < whole.log.item_count; item += 10) by_node.values.push_back({item, whole.end});
+  }
+  const ActionLog launches = arrange_actions(std::move(by_node), whole.log.item_count);
+  const auto beyond_seeds = [&](double end, double budget) {
+    double total = 0;
+    backtest({.model = whole.model, .log = launches, .catalog = whole.catalog, .end = end}, whole.source.items(),
+             Vec<uint32_t>(300), {.tolerance = 0.1, .budget = budget},
+             [&](const Replay& replay) { total += replay.predicted.spread - replay.seeds; });
+    return total;
+  };
+  const double soon = beyond_seeds(whole.end + window, kWorkBudget);
+  EXPECT_GT(soon, 10);
+  EXPECT_LT(soon, beyond_seeds(whole.end + 1000 * window, kWorkBudget) / 2);
+  // Too little for a table of each item's own.
+  EXPECT_NEAR(beyond_seeds(whole.end + window, 300 * 5000) / soon, 1, 0.05);
 }
 
 TEST(Backtest, DoesNotCountInfluenceAgainThatATieHasMadeASeed) {
