@@ -116,7 +116,8 @@ std::optional<Rehearsal> rehearse(const Network& network, const IdDictionary& it
                                   const TrainOptions& options, const HoldoutLimits& limits) {
   Vec<char> is_sampled = sample_items(items, history.log, limits.actions, options.random_seed);
   const double cut = find_cut(history.log, is_sampled, options.holdout);
-  if (std::ranges::count(find_held_out(history.log, is_sampled, cut), 1) == 0) return std::nullopt;
+  Vec<char> is_held_out = find_held_out(history.log, is_sampled, cut);
+  if (std::ranges::count(is_held_out, 1) == 0) return std::nullopt;
   Vec<char> is_set_aside = options.fit.method == Method::kPooled
                                ? set_items_aside(items, history.log, options.random_seed)
                                : Vec<char>(items.size());
@@ -124,13 +125,12 @@ std::optional<Rehearsal> rehearse(const Network& network, const IdDictionary& it
   std::ranges::transform(is_sampled, is_set_aside, is_seen.begin(), std::greater());
   const std::optional<Model> model = refit(network, history, excerpt(history.log, is_seen, cut), cut, options.fit);
   if (!model) return std::nullopt;
-  return Rehearsal{cut, std::move(is_sampled), std::move(is_set_aside), *model};
+  return Rehearsal{cut, std::move(is_sampled), std::move(is_set_aside), std::move(is_held_out), *model};
 }
 
 HoldoutScores check_on_latest(const Rehearsal& rehearsal, const History& history, uint64_t random_seed,
                               const HoldoutLimits& limits) {
-  const auto& [cut, is_sampled, is_set_aside, model] = rehearsal;
-  const Vec<char> is_held_out = find_held_out(history.log, is_sampled, cut);
+  const auto& [cut, is_sampled, is_set_aside, is_held_out, model] = rehearsal;
   HoldoutScores scores{.items = static_cast<size_t>(std::ranges::count(is_held_out, 1))};
   report_progress("checking on the latest actions");
   const ActionLog held_out = excerpt(history.log, is_held_out);

@@ -10,8 +10,10 @@ void ActionCollector::add(const std::optional<Id>& node, const std::optional<Id>
                           const std::optional<Id>& referrer) {
   ++rows_;
   if (!node) return;
-  const uint32_t actor = nodes_.add(*node);
-  if (!item || !time) return;
+  if (!item || !time) {
+    nodes_.add(*node);
+    return;
+  }
   if (!std::isfinite(*time)) {
     throw Error(Fault::kInvalidData,
                 "node " + quote(node->to_string()) + " acted on item " + quote(item->to_string()) +
@@ -19,9 +21,27 @@ void ActionCollector::add(const std::optional<Id>& node, const std::optional<Id>
                 "Leave such rows out, or make their acted_at NULL.");
   }
   require_plausible_time(*time);
-  const Row row{actor, items_.add(*item), *time};
+  if (holds_rows_ && !node->is_text && !item->is_text && !referrer) {
+    nodes_.prefetch(node->number);
+    items_.prefetch(item->number);
+    if (held_.add({node->number, item->number, *time})) keep_held_rows();
+    return;
+  }
+  const Row row{nodes_.add(*node), items_.add(*item), *time};
   kept_.push_back(row);
   if (referrer && *referrer != *node) referred_.push_back({{row.node, row.item, nodes_.add(*referrer)}, row.time});
+}
+
+void ActionCollector::keep_held_rows() {
+  for (const auto [node, item, time] : held_.release())
+    kept_.push_back({nodes_.add(Id::of(node)), items_.add(Id::of(item)), time});
+}
+
+void ActionCollector::in_batches(const std::function<void()>& read) {
+  holds_rows_ = true;
+  read();
+  holds_rows_ = false;
+  keep_held_rows();
 }
 
 void ActionCollector::add_all(const CollectedRows& collected) {

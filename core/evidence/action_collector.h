@@ -3,6 +3,7 @@
 
 #include "core/evidence/referrals.h"
 #include "core/graph/id_collector.h"
+#include "core/graph/row_batch.h"
 
 namespace influence {
 
@@ -29,6 +30,9 @@ class ActionCollector {
            const std::optional<Id>& referrer = std::nullopt);
   void add_all(const CollectedRows& collected);
 
+  // Runs `read`, which adds many rows. That is faster, but their ids are not all known until it returns.
+  void in_batches(const std::function<void()>& read);
+
   // Usable or not.
   size_t rows() const { return rows_; }
 
@@ -42,6 +46,15 @@ class ActionCollector {
     double time;
   };
 
+  struct NumberedRow {
+    int64_t node, item;
+    double time;
+  };
+
+  void keep_held_rows();
+
+  bool holds_rows_ = false;
+  RowBatch<NumberedRow> held_;
   IdCollector& nodes_;
   IdCollector& items_;
   BlockList<Row> kept_;

@@ -2,6 +2,7 @@
 
 #include "core/base/sort.h"
 #include "core/diffusion/outcome_sampler.h"
+#include "core/diffusion/proposals.h"
 #include "core/estimate/reach.h"
 
 namespace influence {
@@ -37,8 +38,6 @@ Vec<Pull> find_pulls(const Scenario& scenario, Span<AgedActor> actors) {
 
 // Minus the logarithm of the chance that one target is silent, given each actor's share of delays that have run out.
 double hazard_of(Span<Pull> pulls, Span<double> arrived, bool is_threshold) {
-  // Silence must stay possible behind a certain edge.
-  const auto hazard = [](double chance) { return -std::log1p(-std::min(chance, 1 - 1e-15)); };
   double sum = 0;
   for (const Pull& pull : pulls)
     sum += is_threshold ? pull.weight * arrived[pull.actor] : hazard(pull.weight * arrived[pull.actor]);
@@ -99,8 +98,8 @@ Vec<Adopter> Continuation::first_adopters() const {
                            [&](const AgedActor& actor) { return delays.chance_within(actor.age + time); });
     for (size_t target = 0; target < hazards.size(); ++target) {
       checkpoint();
-      const double hazard = hazard_of(by_target[target], arrived, scenario_.is_threshold());
-      rises[target] = std::max(hazard - std::exchange(hazards[target], hazard), 0.0);
+      const double until_now = hazard_of(by_target[target], arrived, scenario_.is_threshold());
+      rises[target] = std::max(until_now - std::exchange(hazards[target], until_now), 0.0);
     }
     return std::accumulate(rises.begin(), rises.end(), 0.0);
   };

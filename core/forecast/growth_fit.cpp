@@ -188,10 +188,14 @@ class GrowthFit {
         surprises.push_back(outcome_of(course) - pace.guess(course.horizon) - by_pace(pace.inputs(course.horizon, {})));
       }
     });
+    node_sums_.resize(history_.log.node_count());
     const auto for_each_omen = [&](const auto& visit) {
-      for (const ItemId item : by_start_) {
+      constexpr size_t kAhead = 16;
+      for (ItemId item = 0; item < actors_.count(); ++item) {
         for (size_t place = 0; place < actors_.length(item); ++place) {
           checkpoint();
+          const size_t ahead = std::min(actors_.begin(item) + place + kAhead, actors_.values.size() - 1);
+          __builtin_prefetch(&node_sums_[actors_.values[ahead].node]);
           visit(item, actors_[item][place].node, omen_of(item, place));
         }
       }
@@ -204,7 +208,6 @@ class GrowthFit {
     });
     const auto actions = static_cast<double>(actors_.values.size());
     usual_ = {static_cast<float>(surprise / actions), static_cast<float>(lateness / actions)};
-    node_sums_.resize(history_.log.node_count());
     for_each_omen([&](ItemId item, NodeId node, const Omen& omen) { node_sums_[node].add(folds_[item], omen); });
   }
 

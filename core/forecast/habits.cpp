@@ -95,16 +95,20 @@ void count_companions(const Place& place, Span<Event> all, uint32_t window, doub
   for (uint32_t other = first; other <= last; ++other) {
     if (other == place.index) continue;
     const double lag = all[other].time - all[place.index].time;
-    const float later = lag > 0 ? 1 : lag < 0 ? 0 : 0.5F;
     Nearness& sums = near[all[other].node];
+    if (lag < 0) {
+      sums.before += weight;
+      continue;
+    }
+    const float later = lag > 0 ? 1 : 0.5F;
     sums.next += later / static_cast<float>(std::max(other, place.index) - std::min(other, place.index));
     sums.after += later * weight;
     sums.before += (1 - later) * weight;
-    sums.lags += later * weight * log_of_time(std::abs(lag), unit);
+    sums.lags += later * weight * log_of_time(lag, unit);
   }
 }
 
-Lists<Companion> find_companions(const Lists<Place>& places, Span<Event> all, double unit) {
+Lists<Companion> find_companions(const Lists<Place>& places, Span<Event> all, double unit, Span<char> is_asked) {
   const auto actions = static_cast<double>(all.size());
   const auto window = static_cast<uint32_t>(std::clamp(kMostPairs / 2 / actions, 2.0, kWidestWindow));
   const auto quota = [&](NodeId node, double per_action) {
@@ -121,6 +125,7 @@ Lists<Companion> find_companions(const Lists<Place>& places, Span<Event> all, do
   const bool is_large = places.count() > UINT16_MAX;  // or a table stays in the cache
   PerWorker<SparseTable<Nearness>> tables;
   return build_lists<Companion>(places.count(), [&](NodeId node, Vec<Companion>& companions) {
+    if (!is_asked.empty() && is_asked[node] == 0) return;
     SparseTable<Nearness>& near = tables.local();
     near.reset(places.count());
     for (const Place& place : places[node]) {
@@ -152,7 +157,7 @@ std::pair<float, float> point_of_day(double time) {
   return {std::cos(angle), std::sin(angle)};
 }
 
-Succession learn_habits(const Lists<Event>& actors, uint32_t nodes, double end, double unit) {
+Succession learn_habits(const Lists<Event>& actors, uint32_t nodes, double end, double unit, Span<char> is_asked) {
   const Span<Event> all = actors.values;
   const Lists<Place> places = group_by_key<Place>(nodes, [&](const auto& add) {
     for (ItemId item = 0; item < actors.count(); ++item) {
@@ -169,7 +174,7 @@ Succession learn_habits(const Lists<Event>& actors, uint32_t nodes, double end, 
   const auto actions = static_cast<double>(all.size());
   succession.settings = Vec<Succession::Settings>{{unit, end, actions, 0, take_means(habits, actions)}};
   succession.habits = std::move(habits);
-  succession.companions = find_companions(places, all, unit);
+  succession.companions = find_companions(places, all, unit, is_asked);
   return succession;
 }
 

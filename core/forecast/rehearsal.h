@@ -9,6 +9,7 @@ struct Rehearsal {
   double cut;  // the model saw no later action
   // By item. The model saw only the sampled ones that are not set aside.
   Vec<char> is_sampled, is_set_aside;
+  Vec<char> is_held_out;  // by item: sampled, and with an action after the cut
   Model model;
 
   // Whether the model knew nothing that happened to the item from this time on, and its actions there may be used.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kMostTurns = 8192;
 constexpr size_t kFewestTurns = 64;
-constexpr size_t kMostTurnWork = size_t{1} << 27;  // of Prospects::work_of
+constexpr size_t kMostTurnWork = size_t{1} << 26;  // of Prospects::work_of
 constexpr size_t kChoices = 24;                    // the true actor and its rivals
 constexpr double kLongestStretch = 1 << 14;        // times the wait for the next action
 // The weights' prior precision. Cases share items and actors, so they say less than their number suggests.
@@ -26,7 +26,7 @@ struct NextCase {
   uint32_t place;  // of the next actor
 };
 
-Vec<NextCase> sample_turns(const Model& model, const Lists<Event>& actors, const Rehearsal& rehearsal, uint64_t seed) {
+Vec<NextCase> sample_turns(const Lists<Event>& actors, const Rehearsal& rehearsal, uint64_t seed) {
   Vec<NextCase> cases;
   for (ItemId item = 0; item < actors.count(); ++item) {
     for (uint32_t place = 0; rehearsal.is_sampled[item] != 0 && place < actors.length(item); ++place) {
@@ -37,14 +37,24 @@ Vec<NextCase> sample_turns(const Model& model, const Lists<Event>& actors, const
     }
   }
   sort_cancellably(cases, [](const NextCase& left, const NextCase& right) { return left.lot < right.lot; });
-  size_t count = 0;
-  for (size_t work = 0;
-       count < std::min(cases.size(), kMostTurns) && (work < kMostTurnWork || count < 4 * kFewestTurns); ++count) {
-    checkpoint();
-    work += Prospects::work_of(model, actors[cases[count].item].first(cases[count].place));
-  }
-  cases.resize(count);
+  cases.resize(std::min(cases.size(), kMostTurns));
   return cases;
+}
+
+// All that comes before the time of the case's action.
+Span<Event> known_before(const Lists<Event>& actors, const NextCase& asked) {
+  const Span<Event> all = actors[asked.item];
+  return {all.begin(), std::ranges::lower_bound(all, all[asked.place].time, {}, &Event::time)};
+}
+
+// The first of the cases, as many as there is time to describe.
+Span<NextCase> affordable_turns(const Model& model, const Lists<Event>& actors, Span<NextCase> cases) {
+  size_t count = 0;
+  for (size_t work = 0; count < cases.size() && (work < kMostTurnWork || count < 4 * kFewestTurns); ++count) {
+    checkpoint();
+    work += Prospects::work_of(model, known_before(actors, cases[count]));
+  }
+  return cases.first(count);
 }
 
 // Draws nodes in equal parts by their ties, by their usual activity and by their recent actions.
@@ -124,7 +134,7 @@ class TurnExamples {
   bool describe(const NextCase& asked, size_t number, Prospects& prospects) {
     Random random(asked.lot);
     const Span<Event> all = actors_[asked.item];
-    const Span<Event> known(all.begin(), std::ranges::lower_bound(all, all[asked.place].time, {}, &Event::time));
+    const Span<Event> known = known_before(actors_, asked);
     LiveItem item{known, history_.catalog.features[asked.item], known.back().time};
     NodeId truth = all[asked.place].node;
     Stretch stretch;
@@ -167,14 +177,21 @@ class TurnExamples {
   Vec<uint32_t> usable_;    // cases
 };
 
-// The rehearsal's model, with the habits of the same time.
-Model with_habits(const Rehearsal& rehearsal, const Lists<Event>& actors, double unit) {
+// The rehearsal's model, with the habits of the same time, as far as these cases need them.
+Model with_habits(const Rehearsal& rehearsal, const Lists<Event>& actors, Span<NextCase> cases, double unit) {
+  Vec<char> is_asked(rehearsal.model.nodes.size());
+  for (const NextCase& asked : cases) {
+    checkpoint();
+    const Span<Event> known = known_before(actors, asked);
+    for (const Event& actor : known.last(std::min(known.size(), Prospects::kLatestCompanions)))
+      is_asked[actor.node] = 1;
+  }
   const Lists<Event> seen = build_lists<Event>(actors.count(), [&](ItemId item, Vec<Event>& kept) {
     if (rehearsal.is_set_aside[item] == 0)
       std::ranges::copy(actors_until(actors[item], rehearsal.cut), std::back_inserter(kept));
   });
   ModelData data = rehearsal.model;
-  data.succession = learn_habits(seen, data.nodes.size(), rehearsal.cut, unit);
+  data.succession = learn_habits(seen, data.nodes.size(), rehearsal.cut, unit, is_asked);
   return Model(std::move(data));
 }
 
@@ -185,9 +202,10 @@ Succession learn_succession(const History& history, const Lists<Event>& actors, 
   Perceptron ranker;
   double newcomer_share = 0;
   {
-    const Model earlier = with_habits(rehearsal, actors, unit);
+    const Vec<NextCase> sampled = sample_turns(actors, rehearsal, seed);
+    const Model earlier = with_habits(rehearsal, actors, sampled, unit);
     Prospects::prepare(earlier);
-    const Vec<NextCase> cases = sample_turns(earlier, actors, rehearsal, seed);
+    const Span<NextCase> cases = affordable_turns(earlier, actors, sampled);
     const TurnExamples examples(earlier, history, actors, cases);
     if (examples.usable() < kFewestTurns) return {};
     ranker = examples.fit(seed);

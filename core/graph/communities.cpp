@@ -8,6 +8,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/base/build_lists.h"
+
 namespace influence {
 namespace {
 
@@ -52,25 +54,30 @@ Undirected ignore_direction(const Graph& graph) {
 // The weight of links by the community that they lead to.
 class LinkSums {
  public:
-  explicit LinkSums(size_t communities) : weights_(communities) {}
+  explicit LinkSums(size_t communities) : weights_(communities), touched_(communities + 1) {}
 
   void add(Span<Link> links, Span<uint32_t> community_of) {
+    size_t count = touched_count_;
+    for (const auto [other, weight] : links) __builtin_prefetch(&weights_[community_of[other]]);
     for (const auto [other, weight] : links) {
-      const uint32_t community = community_of[other];
-      if (weights_[community] == 0) touched_.push_back(community);
+      const uint32_t community = touched_[count] = community_of[other];
+      count += weights_[community] == 0 ? 1 : 0;
       weights_[community] += weight;
     }
+    touched_count_ = count;
   }
   uint32_t operator[](uint32_t community) const { return weights_[community]; }
 
   template <class Visit>
   void drain(const Visit& visit) {
-    for (const uint32_t community : touched_) visit(community, std::exchange(weights_[community], 0));
-    touched_.clear();
+    for (const uint32_t community : Span<uint32_t>(touched_).first(std::exchange(touched_count_, 0)))
+      visit(community, std::exchange(weights_[community], 0));
   }
 
  private:
-  Vec<uint32_t> weights_, touched_;
+  Vec<uint32_t> weights_;
+  Vec<uint32_t> touched_;  // has a spare place, to be filled without a branch
+  size_t touched_count_ = 0;
 };
 
 // `price` is the resolution over the sum of the degrees. Numbers the communities anew.
@@ -120,6 +127,15 @@ Undirected merge(const Undirected& graph, const Communities& found) {
   for (uint32_t community = 0, place = 0; community < found.count; ++community) {
     for (; place < ends[community]; ++place) {
       checkpoint();
+      constexpr uint32_t kAhead = 4;
+      if (place + 2 * kAhead < members.size()) {
+        __builtin_prefetch(&graph.links.offsets[members[place + 2 * kAhead]]);
+        __builtin_prefetch(&graph.degrees[members[place + 2 * kAhead]]);
+        const Span<Link> ahead = graph.links[members[place + kAhead]];
+        __builtin_prefetch(ahead.data());
+        __builtin_prefetch(ahead.data() + ahead.size() / 2);
+        __builtin_prefetch(ahead.data() + ahead.size());
+      }
       sums.add(graph.links[members[place]], found.of_node);
       merged.degrees[community] += graph.degrees[members[place]];
     }
@@ -159,11 +175,15 @@ Communities louvain(const Undirected& graph, double price) {
 }
 
 double fitting_resolution(const Undirected& graph, const Communities& found, double volume) {
-  const Undirected merged = merge(graph, found);
-  double between = 0;
+  const auto leaving = sum_over_keys<uint64_t>(graph.links.count(), [&](uint32_t node, uint64_t& sum) {
+    for (const auto [other, weight] : graph.links[node])
+      sum += found.of_node[other] != found.of_node[node] ? weight : 0;
+  });
+  const double between = static_cast<double>(leaving) / volume;
+  Vec<double> degrees(found.count);
+  for (uint32_t node = 0; node < graph.links.count(); ++node) degrees[found.of_node[node]] += graph.degrees[node];
   double expected_within = 0;
-  for (const Link& link : merged.links.values) between += link.weight / volume;
-  for (const double degree : merged.degrees) expected_within += std::pow(degree / volume, 2);
+  for (const double degree : degrees) expected_within += std::pow(degree / volume, 2);
   const double inside = (1 - between) / expected_within;
   const double outside = between / (1 - expected_within);
   return between > 0 && inside > outside ? std::max(1.0, (inside - outside) / std::log(inside / outside)) : 1;

@@ -21,6 +21,11 @@ class IdCollector {
     return add_hashed(id);
   }
 
+  // For a number that will soon be added.
+  [[gnu::always_inline]] void prefetch(int64_t number) const {
+    if (static_cast<uint64_t>(number) < small_numbers_.size()) __builtin_prefetch(&small_numbers_[number]);
+  }
+
   void add_all(const IdDictionary& ids) {
     for (uint32_t index = 0; index < ids.size(); ++index) {
       checkpoint();

@@ -8,8 +8,28 @@ std::string NetworkBuilder::describe_edge(const Pair& edge) const {
 
 void NetworkBuilder::add_edge(const std::optional<Id>& source, const std::optional<Id>& target,
                               const std::optional<EdgeWeight>& weight) {
+  if (source && target && !source->is_text && !target->is_text) {
+    nodes_.prefetch(source->number);
+    nodes_.prefetch(target->number);
+    if (held_.add({source->number, target->number, weight})) keep_held_edges();
+    return;
+  }
+  keep_held_edges();
   const Pair edge{target ? nodes_.add(*target) : 0, source ? nodes_.add(*source) : 0};
-  if (!source || !target || edge.key == edge.value) {
+  if (source && target) {
+    keep_edge(edge, weight);
+  } else {
+    ++skipped_rows_;
+  }
+}
+
+void NetworkBuilder::keep_held_edges() {
+  for (const auto& [source, target, weight] : held_.release())
+    keep_edge({nodes_.add(Id::of(target)), nodes_.add(Id::of(source))}, weight);
+}
+
+void NetworkBuilder::keep_edge(const Pair& edge, const std::optional<EdgeWeight>& weight) {
+  if (edge.key == edge.value) {
     ++skipped_rows_;
     return;
   }
@@ -39,6 +59,7 @@ void NetworkBuilder::add_interest(const std::optional<Id>& node, const std::opti
 }
 
 NetworkBuilder::Built NetworkBuilder::build() && {
+  keep_held_edges();
   report_progress("building the graph");
   IdCollector::Sorted nodes = nodes_.sorted();
   IdCollector::Sorted features = features_.sorted();

@@ -4,6 +4,7 @@
 #include "core/graph/graph.h"
 #include "core/graph/id_collector.h"
 #include "core/graph/pairs.h"
+#include "core/graph/row_batch.h"
 
 namespace influence {
 
@@ -24,7 +25,8 @@ class NetworkBuilder {
  public:
   explicit NetworkBuilder(bool directed) : directed_(directed) {}
 
-  // A row with a missing id is skipped, though its other id becomes known. Give every edge a weight, or none.
+  // A row with a missing id is skipped, though its other id becomes known. Give every edge a weight, or none. A bad
+  // weight may be refused by a later call.
   void add_edge(const std::optional<Id>& source, const std::optional<Id>& target,
                 const std::optional<EdgeWeight>& weight = std::nullopt);
   void add_interest(const std::optional<Id>& node, const std::optional<Id>& feature);
@@ -43,10 +45,18 @@ class NetworkBuilder {
   Built build() &&;
 
  private:
+  struct NumberedEdge {
+    int64_t source, target;
+    std::optional<EdgeWeight> weight;
+  };
+
   std::string describe_edge(const Pair& edge) const;
+  void keep_edge(const Pair& edge, const std::optional<EdgeWeight>& weight);
+  void keep_held_edges();
 
   bool directed_;
   IdCollector nodes_, features_;
+  RowBatch<NumberedEdge> held_;
   BlockList<Pair> edges_, interests_;
   BlockList<double> base_, boost_;
   size_t skipped_rows_ = 0;

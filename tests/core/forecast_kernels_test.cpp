@@ -141,6 +141,18 @@ TEST(Habits, CompanionsAreTheStrongestOfAPlainCount) {
   EXPECT_GT(dropped, 0);
 }
 
+TEST(Habits, AskingForSomeCompanionsChangesNoneOfThem) {
+  const Lists<Event> actors = random_actors(1);
+  Vec<char> is_asked(kHabitNodes);
+  for (NodeId node = 0; node < kHabitNodes; node += 2) is_asked[node] = 1;
+  const Succession all = learn_habits(actors, kHabitNodes, kHabitEnd, kHour);
+  const Succession some = learn_habits(actors, kHabitNodes, kHabitEnd, kHour, is_asked);
+  for (NodeId node = 0; node < kHabitNodes; ++node) {
+    const Span<Companion> expected = is_asked[node] != 0 ? all.companions[node] : Span<Companion>();
+    EXPECT_TRUE(std::ranges::equal(std::as_bytes(some.companions[node]), std::as_bytes(expected))) << node;
+  }
+}
+
 TEST(RecentActions, EqualAPlainSumOverTheMomentsBefore) {
   constexpr NodeId kNodes = 12;
   for (uint64_t seed = 0; seed < 10; ++seed) {

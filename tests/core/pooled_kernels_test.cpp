@@ -79,6 +79,39 @@ TEST(EarlierActions, EqualACountOfEveryPair) {
   }
 }
 
+// Each action exposes its group for as long as the log goes on, less each member's share from when that one acts.
+TEST(EarlierActions, ExposeThoseWhoHaveNotActed) {
+  for (uint64_t seed = 0; seed < 4; ++seed) {
+    const SmallHistory small(seed, seed % 2 == 0 ? 1 : kDay);
+    const Facts facts(small.source.truth, small.history, {});
+    std::array<Vec<uint32_t>, kCommunityLevels> communities;
+    std::array<double, 5> actions{};
+    for (NodeId node = 0; node < facts.node_count(); ++node) {
+      communities[0].push_back(node % 2), communities[1].push_back(node % 5);
+      actions[node % 5] += small.log.first.length(node);
+    }
+    CoverSum all, at_risk;
+    small.for_each_action([&](NodeId node, uint32_t, const Action& own) {
+      const LagBins::Cover cover = facts.bins.cover(small.history.end - own.time);
+      all.add(cover, 1);
+      at_risk.add(cover, 1);
+      small.for_each_action([&](NodeId other, uint32_t, const Action& theirs) {
+        if (theirs.item != own.item || other % 5 != node % 5) return;
+        const double share = small.log.first.length(other) / actions[node % 5];
+        if (other == node || theirs.time < own.time) return at_risk.add(cover, -share);
+        const uint8_t bin = facts.bins.of(theirs.time - own.time);
+        const LagBins::Cover rest = facts.bins.cover(small.history.end - theirs.time);
+        if (bin >= rest.bin) return;
+        at_risk.add(rest, -share);
+        at_risk.add({bin, bin == 0 ? 1 : 0.5}, share);
+      });
+    });
+    const ByBin fast = count_earlier_actions(facts, communities).exposures[kFineCommunity];
+    for (size_t bin = 0; bin < kLagBins; ++bin)
+      EXPECT_NEAR(fast[bin], std::max(at_risk.by_bin()[bin], kLeastFree * all.by_bin()[bin]), 1e-6) << seed << bin;
+  }
+}
+
 TEST(Neighbours, AreThoseThatActedWhileTheirEdgeCounted) {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     const SmallHistory small(seed, 1);

@@ -1,6 +1,7 @@
 #include "core/learn/pooled/background_fit.h"
 
 #include "core/base/build_lists.h"
+#include "core/learn/pooled/shared_sums.h"
 
 namespace influence {
 namespace {
@@ -21,7 +22,6 @@ Vec<uint32_t> pool_tiny(const Communities& communities) {
 
 BackgroundFit::BackgroundFit(const Facts& facts, Span<Communities> communities)
     : facts_(facts),
-      rows_(facts.action_count()),
       activity_(facts.node_count(),
                 {trait_of(facts.node_count(),
                           [&](size_t node) { return class_of_count(facts.network.graph.in_degree(node)); }),
@@ -38,6 +38,7 @@ BackgroundFit::BackgroundFit(const Facts& facts, Span<Communities> communities)
   }
   report_progress("counting earlier actions");
   earlier_ = count_earlier_actions(facts, communities_);
+  rows_.resize(facts.action_count());
   classify_ages();
   weigh_affinities();
   ByBin even;
@@ -60,9 +61,11 @@ void BackgroundFit::classify_ages() {
       __builtin_prefetch(&rows_[entry].age_bin, 1);
       __builtin_prefetch(&facts_.log().first.offsets[node]);
     }
+    uint32_t period = facts_.events[item].empty() ? 0 : calendar.period_of(facts_.events[item][0].time);
     for (const auto& [time, node, entry] : facts_.events[item]) {
       const uint8_t bin = rows_[entry].age_bin = facts_.bins.of(time - facts_.events[item][0].time);
-      rows_[entry].period = static_cast<uint8_t>(calendar.period_of(time));
+      while (period + 1 < calendar.periods() && calendar.starts[period + 1] <= time) ++period;
+      rows_[entry].period = static_cast<uint8_t>(period);
       if (taken.size() == begin || taken.back().age_bin != bin) taken.push_back({bin, 0});
       taken.back().share +=
           static_cast<float>((1 - kLeastFree) * facts_.log().first.length(node) / static_cast<double>(rows_.size()));
@@ -156,6 +159,8 @@ void BackgroundFit::expose(Span<double> totals, std::span<double> expected_by_pa
       expected_by_part[part_of(trigger, bin)] = masses[bin] * exposures[bin];
     }
     kernels_[trigger] = Kernel(facts_.bins, masses);
+    for (size_t bin = 0; bin < kLagBins; ++bin)
+      densities_[part_of(trigger, bin)] = kernels_[trigger].density(bin) * facts_.bins.first_width;
   }
   for_each_key(facts_.events.count(), [&](ItemId item) {
     double mass = 0;
@@ -176,16 +181,14 @@ void BackgroundFit::add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) con
     shares[kCoarseCommunity + level] /= community_shares_[level][communities_[level][node]];
 
   const double popularity = popularity_.without(facts_.log().first.values[entry].item, row.credit[kLaunch]);
-  terms.push_back(
-      {static_cast<float>(share * popularity * kernels_[kLaunch].density(row.age_bin) * facts_.bins.first_width),
-       part_of(kLaunch, row.age_bin)});
   const Span<PackedCount> counts = earlier_.by_entry[entry];
-  terms.resize(terms.size() + counts.size());
-  Rate* term = terms.data() + terms.size() - counts.size();
+  terms.resize(terms.size() + counts.size() + 1);
+  Rate* term = &terms.back() - counts.size();
+  const uint8_t launch = part_of(kLaunch, row.age_bin);
+  *term++ = {static_cast<float>(share * popularity * densities_[launch]), launch};
   for (const PackedCount earlier : counts) {
-    const size_t trigger = earlier.part() / kLagBins;
-    const double density = kernels_[trigger].density(earlier.part() % kLagBins) * facts_.bins.first_width;
-    *term++ = {static_cast<float>(shares[trigger] * density * earlier.count()), earlier.part()};
+    const uint8_t part = earlier.part();
+    *term++ = {static_cast<float>(shares[part / kLagBins] * densities_[part] * earlier.count()), part};
   }
 }
 
@@ -220,48 +223,73 @@ void BackgroundFit::total_activity() {
   }
 }
 
-// What a node's share would have brought it of the actions that were in fact set off while it was there (Breslow,
-// 1972).
-void BackgroundFit::update_activity() {
-  const Lists<Action>& first = facts_.log().first;
-  const uint32_t periods = facts_.calendar().periods();
-  Vec<double> by_period(periods);
+// The background's credit, summed in the ways that the nodes' shares are compared with.
+struct BackgroundFit::Totals {
+  std::array<double, UINT8_MAX + 1> by_period{};
   std::array<double, kAges> by_age{};
-  std::array<Vec<double>, kCommunityLevels> by_community;
-  for (size_t level = 0; level < kCommunityLevels; ++level) by_community[level].resize(community_shares_[level].size());
   double by_the_crowd = 0;
-  activity_.forget_credit();
-  earliness_.forget_credit();
-  for (NodeId node = 0; node < facts_.node_count(); ++node) {
-    checkpoint();
+
+  Totals& operator+=(const Totals& other) {
+    std::ranges::transform(by_period, other.by_period, by_period.begin(), std::plus());
+    std::ranges::transform(by_age, other.by_age, by_age.begin(), std::plus());
+    by_the_crowd += other.by_the_crowd;
+    return *this;
+  }
+};
+
+BackgroundFit::Totals BackgroundFit::gather_credit(std::array<Vec<double>, kCommunityLevels>& by_community) {
+  const Lists<Action>& first = facts_.log().first;
+  SharedCredit by_item(popularity_);
+  Vec<std::array<float, kCommunityLevels>> by_node(facts_.node_count());
+  const auto totals = sum_over_keys<Totals>(facts_.node_count(), [&](NodeId node, Totals& sums) {
+    const SharedCredit::Adder items = by_item.adder();
+    activity_.forget_credit(node);
+    for (size_t age = 0; age < kAges; ++age) earliness_.forget_credit(node * kAges + age);
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
+      checkpoint();
       const Row& row = rows_[entry];
       const bool is_author = facts_.origins[entry] == Origin::kAuthor;
       const double credit = is_author ? 1 : std::reduce(row.credit.begin(), row.credit.end());
       activity_.add_credit(node, credit);
-      by_period[row.period] += credit;
-      by_the_crowd += is_author ? 1 : row.credit[kLaunch] + row.credit[kCrowd];
+      sums.by_period[row.period] += credit;
+      sums.by_the_crowd += is_author ? 1 : row.credit[kLaunch] + row.credit[kCrowd];
       if (is_author) continue;
+      items.add(first.values[entry].item, row.credit[kLaunch]);
       earliness_.add_credit(node * kAges + row.age_class, credit);
-      by_age[row.age_class] += credit;
+      sums.by_age[row.age_class] += credit;
       for (size_t level = 0; level < kCommunityLevels; ++level)
-        by_community[level][communities_[level][node]] += row.credit[kCoarseCommunity + level];
+        by_node[node][level] += row.credit[kCoarseCommunity + level];
     }
+  });
+  by_item.store();
+  for (size_t level = 0; level < kCommunityLevels; ++level) {
+    checkpoint();
+    by_community[level].assign(community_shares_[level].size(), 0);
+    for (NodeId node = 0; node < by_node.size(); ++node)
+      by_community[level][communities_[level][node]] += by_node[node][level];
   }
+  return totals;
+}
 
-  const double total = std::reduce(by_period.begin(), by_period.end());
-  const double aged = std::reduce(by_age.begin(), by_age.end(), 1e-9);
+// What a node's share would have brought it of the actions that were in fact set off while it was there (Breslow,
+// 1972).
+void BackgroundFit::update_activity() {
+  const uint32_t periods = facts_.calendar().periods();
+  std::array<Vec<double>, kCommunityLevels> by_community;
+  const Totals totals = gather_credit(by_community);
+  const double total = std::reduce(totals.by_period.begin(), totals.by_period.end());
+  const double aged = std::reduce(totals.by_age.begin(), totals.by_age.end(), 1e-9);
   Vec<double> pressure(periods + 2);  // accumulated, for each action in all and a unit of activity
   for (uint32_t period = 0; period <= periods; ++period) {
     pressure[period + 1] =
-        pressure[period] + (period < periods ? by_period[period] / total / present_activity_[period] : 0);
+        pressure[period] + (period < periods ? totals.by_period[period] / total / present_activity_[period] : 0);
   }
   const auto pressure_at = [&](double position) {
     const auto period = static_cast<size_t>(position);
     return std::lerp(pressure[period], pressure[period + 1], position - static_cast<double>(period));
   };
   for_each_key(facts_.node_count(), [&](NodeId node) {
-    double actions = by_the_crowd * earlier_.still_free[node][kCrowd];
+    double actions = totals.by_the_crowd * earlier_.still_free[node][kCrowd];
     for (size_t level = 0; level < kCommunityLevels; ++level) {
       const uint32_t community = communities_[level][node];
       actions += by_community[level][community] / community_shares_[level][community] *
@@ -274,7 +302,7 @@ void BackgroundFit::update_activity() {
     for (size_t age = 0; age < kAges; ++age) own += earliness_[node * kAges + age].credit;
     for (size_t age = 0; age < kAges; ++age) {
       earliness_[node * kAges + age].expected =
-          static_cast<float>(earliness_[node * kAges + age].value * own * by_age[age] / aged);
+          static_cast<float>(earliness_[node * kAges + age].value * own * totals.by_age[age] / aged);
     }
   });
   activity_.match_total();
@@ -283,15 +311,13 @@ void BackgroundFit::update_activity() {
   total_activity();
 }
 
-void BackgroundFit::update(Span<double> changes_by_part) {
+void BackgroundFit::update() {
   update_activity();
-  popularity_.forget_credit();
-  for (uint32_t entry = 0; entry < rows_.size(); ++entry) {
-    checkpoint();
-    popularity_.add_credit(facts_.log().first.values[entry].item, rows_[entry].credit[kLaunch]);
-  }
   popularity_.match_total();
   popularity_.update();
+}
+
+void BackgroundFit::change_kernels(Span<double> changes_by_part) {
   for (size_t trigger = 0; trigger < kTriggers; ++trigger) {
     ByBin masses = kernels_[trigger].masses();
     for (size_t bin = 0; bin < kLagBins; ++bin) masses[bin] *= changes_by_part[part_of(trigger, bin)];

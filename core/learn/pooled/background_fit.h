@@ -18,12 +18,13 @@ class BackgroundFit {
   // Sets what each part and each item predicts, after scaling each cause to predict `totals`.
   void expose(Span<double> totals, std::span<double> expected_by_part);
 
-  // Appends the action's rates, leaving out its own credit. From any thread.
+  // Appends the action's rates in the order of the triggers, leaving out its own credit. From any thread.
   void add_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) const;
   // Keeps the action's new credit by trigger, for `update`. From any thread.
   void set_credit(uint32_t entry, const std::array<double, kCauses>& credit);
 
-  void update(Span<double> changes_by_part);
+  void change_kernels(Span<double> changes_by_part);
+  void update();
 
   // `share` is that of Background::Settings.
   Background result(double share) const;
@@ -43,8 +44,11 @@ class BackgroundFit {
     float share;
   };
 
+  struct Totals;
+
   void classify_ages();
   void weigh_affinities();
+  Totals gather_credit(std::array<Vec<double>, kCommunityLevels>& by_community);
   void update_activity();
   void total_activity();
 
@@ -58,6 +62,7 @@ class BackgroundFit {
   Lists<Taken> taken_;  // by item
 
   std::array<Kernel, kTriggers> kernels_;
+  ByPart densities_{};  // of the kernels as exposed, per width of the first bin
   Multipliers activity_;
   Multipliers earliness_;  // by node and class of age
   ItemFactors popularity_;

@@ -26,6 +26,7 @@ Facts::Facts(const Network& network, const History& history, Span<float> slack)
 
   const Catalog& catalog = history.catalog;
   const double periods = calendar().periods();
+  PerWorker<Vec<float>> slacks;  // by feature, for the node at hand
   const auto further = build_lists<std::pair<uint32_t, FeatureId>>(node_count(), [&](NodeId node, auto& list) {
     // Half a period from the ends counts as the ends, which keeps most windows open.
     const double from = stays[node].from();
@@ -33,24 +34,25 @@ Facts::Facts(const Network& network, const History& history, Span<float> slack)
     windows[node] = {from < 0.5 ? -kNever : calendar().time_at(from),
                      until > periods - 0.5 ? kNever : calendar().time_at(until)};
 
-    const Span<FeatureId> interests = network.interests[node];
-    for (uint32_t entry = log().first.begin(node); !interests.empty() && entry < log().first.end(node); ++entry) {
+    const FrozenLists<FeatureId>& interests = network.interests;
+    if (interests.length(node) == 0) return;
+    Vec<float>& slack_of = slacks.local(catalog.feature_count, -HUGE_VALF);
+    for (uint32_t place = interests.begin(node); place < interests.end(node); ++place)
+      slack_of[interests.values[place]] = slack.empty() ? HUGE_VALF : slack[place];
+    for (uint32_t entry = log().first.begin(node); entry < log().first.end(node); ++entry) {
       checkpoint();
       const uint32_t first = catalog.features.begin(log().first.values[entry].item);
       const Span<FeatureId> features = features_of(entry);
       for (uint32_t place = 0; place < features.size(); ++place) {
-        const auto found = std::ranges::lower_bound(interests, features[place]);
-        if (found == interests.end() || *found != features[place]) continue;
-        if (!slack.empty() &&
-            catalog.share(first + place) >= slack[found - interests.begin() + network.interests.begin(node)])
-          continue;
+        const bool is_match = catalog.share(first + place) < slack_of[features[place]];
         if (place < kMatchBits) {
-          own_matches[entry] |= 1U << place;
-        } else {
+          own_matches[entry] |= static_cast<uint32_t>(is_match) << place;
+        } else if (is_match) {
           list.emplace_back(entry, features[place]);
         }
       }
     }
+    for (const FeatureId feature : interests[node]) slack_of[feature] = -HUGE_VALF;
   });
   further_matches = further.values;
 }

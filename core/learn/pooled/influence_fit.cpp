@@ -2,8 +2,22 @@
 
 #include "core/base/build_lists.h"
 #include "core/base/sort.h"
+#include "core/learn/pooled/shared_sums.h"
 
 namespace influence {
+namespace {
+
+struct Gathered {
+  double credit = 0, match_information = 0;
+
+  Gathered& operator+=(const Gathered& other) {
+    credit += other.credit;
+    match_information += other.match_information;
+    return *this;
+  }
+};
+
+}  // namespace
 
 InfluenceFit::InfluenceFit(const Facts& facts, Neighbours& neighbours, Diffusion diffusion)
     : facts_(facts),
@@ -28,7 +42,8 @@ InfluenceFit::InfluenceFit(const Facts& facts, Neighbours& neighbours, Diffusion
       edges_(graph_.edge_count()),
       strengths_(facts.history.catalog.feature_count),
       items_(facts.history.catalog, facts.items_with),
-      strength_(strengths_.size(), 1) {
+      strength_(strengths_.size(), 1),
+      strides_(strengths_.size()) {
   const Lists<Action>& first = facts.log().first;
   std::iota(by_time_.begin(), by_time_.end(), 0);
   for_each_key(facts.node_count(), [&](NodeId node) {
@@ -93,36 +108,40 @@ void InfluenceFit::set_credit(uint32_t entry, Span<Rate> shares) {
 }
 
 double InfluenceFit::gather_credit() {
-  double total = 0;
-  match_information_ = 0;
-  for (Multipliers* family : {&sources_, &targets_, &edges_, &strengths_, static_cast<Multipliers*>(&items_)})
-    family->forget_credit();
-  for (ItemId item = 0; item < items_.size(); ++item) items_.matched(item).credit = 0;
   const Lists<Action>& first = facts_.log().first;
-  for (NodeId node = 0; node < facts_.node_count(); ++node) {
+  SharedCredit by_source(sources_), by_item(items_), by_strength(strengths_);
+  SharedSums matched_by_item(items_.size());
+  const auto sums = sum_over_keys<Gathered>(facts_.node_count(), [&](NodeId node, Gathered& sum) {
+    const SharedCredit::Adder sources = by_source.adder(), items = by_item.adder(), strengths = by_strength.adder();
+    const SharedSums::Adder matched = matched_by_item.adder();
+    targets_.forget_credit(node);
+    for (EdgeId edge = graph_.sources.begin(node); edge < graph_.sources.end(node); ++edge) edges_.forget_credit(edge);
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
       checkpoint();
       items_.prefetch(facts_.item_ahead(entry, 16));
       const double credit = credit_of(entry);
       if (credit == 0) continue;
       for (const Neighbour& neighbour : neighbours_[entry]) {
-        prefetch_after(neighbour);
         edges_.add_credit(neighbour.edge, neighbour.credit);
-        sources_.add_credit(graph_.source(neighbour.edge), neighbour.credit);
+        sources.add(graph_.source(neighbour.edge), neighbour.credit);
       }
-      total += credit;
+      sum.credit += credit;
       targets_.add_credit(node, credit);
       const ItemId item = first.values[entry].item;
+      items.add(item, credit);
       const double match = own_match(entry);
-      items_.add_credit(item, credit);
-      items_.matched(item).credit += static_cast<float>(credit * match / (1 + match));
-      match_information_ += credit * std::pow(match / (1 + match), 2);
+      if (match == 0) continue;
+      matched.add(item, credit * match / (1 + match));
+      sum.match_information += credit * std::pow(match / (1 + match), 2);
       const double per_strength = credit * items_.dilution(item) / (1 + match);
-      facts_.for_each_own_match(
-          entry, [&](FeatureId feature) { strengths_.add_credit(feature, per_strength * strength_[feature]); });
+      facts_.for_each_own_match(entry,
+                                [&](FeatureId feature) { strengths.add(feature, per_strength * strength_[feature]); });
     }
-  }
-  return total;
+  });
+  for (SharedCredit* shared : {&by_source, &by_item, &by_strength}) shared->store();
+  matched_by_item.for_each([&](size_t item, float sum) { items_.matched(item).credit = sum; });
+  match_information_ = sums.match_information;
+  return sums.credit;
 }
 
 // Fits the sources or the targets, and scales what their edges predict to follow.
@@ -152,8 +171,10 @@ void InfluenceFit::update_ends(Multipliers& ends, bool are_sources) {
   });
 }
 
-// Matches and general effects can stand in for each other, which makes plain EM crawl.
+// Matches and general effects can stand in for each other, which makes plain EM crawl. So a strength that goes on the
+// same way gathers speed. One that turns round takes EM's own step, or strengths and edges would swing ever wider.
 double InfluenceFit::update_strengths(double credit) {
+  constexpr double kMomentum = 0.7;
   double slope = 0;
   for (FeatureId feature = 0; feature < strength_.size(); ++feature) {
     strengths_[feature].expected *= static_cast<float>(credit);
@@ -165,7 +186,9 @@ double InfluenceFit::update_strengths(double credit) {
   double moved = 0;
   for (FeatureId feature = 0; feature < strength_.size(); ++feature) {
     const double step = kOverRelaxation * std::log(strengths_[feature].value / strength_[feature]);
-    strength_[feature] = std::clamp(strength_[feature] * std::exp(std::clamp(step, -1.0, 1.0)), 1e-6, 1e6);
+    double& stride = strides_[feature];
+    stride = std::clamp(step * stride > 0 ? step + kMomentum * stride : step / kOverRelaxation, -1.0, 1.0);
+    strength_[feature] = std::clamp(strength_[feature] * std::exp(stride), 1e-6, 1e6);
     strengths_[feature].value = static_cast<float>(strength_[feature]);
     moved += std::abs(step) * strengths_[feature].credit;
   }
@@ -173,30 +196,78 @@ double InfluenceFit::update_strengths(double credit) {
 }
 
 double InfluenceFit::update_items(double credit) {
-  // A change in the items this small leaves the other exposures as good as they were.
-  constexpr double kNotableShare = 0.02;
   items_.match_total();
-  Vec<float> before;
-  for (ItemId item = 0; item < items_.size(); ++item) before.push_back(items_[item].expected);
+  Vec<ItemBefore> before(items_.size());
+  for_each_key(items_.size(), [&](ItemId item) {
+    before[item] = {items_[item].value, items_[item].expected, items_.matched(item).expected};
+  });
   const double level = items_.level();
   items_.update();
-  const double moved = credit * std::abs(std::log(items_.level() / level));
-  double change = 0;
-  for (ItemId item = 0; item < items_.size(); ++item) change += std::abs(items_[item].expected - before[item]);
-  if (change > kNotableShare * credit || moved > kNotableShare * credit / 10) measure_exposures();
-  return moved;
+  follow_items(before);
+  return credit * std::abs(std::log(items_.level() / level));
 }
 
-double InfluenceFit::update(Span<double> changes_by_bin) {
+// Scales the other exposures by the mean change of the items behind them, in place of measuring them again. The error
+// lasts for one round, and vanishes as the items settle.
+void InfluenceFit::follow_items(Span<ItemBefore> before) {
+  struct Change {
+    double before = 1e-300, after = 1e-300;
+
+    double ratio() const { return after / before; }
+  };
+  Change all;
+  Vec<std::pair<float, float>> values(before.size());  // the latter allows for a change in the matches
+  for (ItemId item = 0; item < before.size(); ++item) {
+    checkpoint();
+    const auto [value, expected, matched] = before[item];
+    values[item] = {value, expected > 0 ? value * (items_[item].expected / expected) : items_[item].value};
+    all = {all.before + expected, all.after + items_[item].expected};
+  }
+  for (double& exposure : exposures_) exposure *= all.ratio();
+
+  for_each_key(strengths_.size(), [&](FeatureId feature) {
+    Change matches;
+    for (const ItemId item : facts_.items_with[feature])
+      matches = {matches.before + before[item].matched, matches.after + items_.matched(item).expected};
+    strengths_[feature].expected *= static_cast<float>(matches.ratio() / all.ratio());
+  });
+
+  Vec<float> by_source(facts_.node_count());
+  for_each_key(facts_.node_count(), [&](NodeId source) {
+    Change own;
+    for (const Action& action : facts_.log().first[source])
+      own = {own.before + values[action.item].first, own.after + values[action.item].second};
+    by_source[source] = static_cast<float>(own.ratio());
+  });
+  for_each_key(graph_.edge_count(), [&](EdgeId edge) { edges_[edge].expected *= by_source[graph_.source(edge)]; });
+}
+
+void InfluenceFit::change_delays(Span<double> changes_by_bin) {
+  ByBin masses = delays_.masses();
+  for (size_t bin = 0; bin < kLagBins; ++bin) masses[bin] *= changes_by_bin[bin];
+  delays_ = Kernel(facts_.bins, masses);
+}
+
+// Returns the credit.
+double InfluenceFit::update_network() {
   const double credit = gather_credit();
   edges_.match_total();
   update_ends(targets_, false);
   update_ends(sources_, true);
   edges_.update();
+  return credit;
+}
+
+void InfluenceFit::finish() {
+  const double credit = update_network();
+  if (credit == 0) return;
+  const double change = edges_.total_expected() / credit;
+  for (double& exposure : exposures_) exposure *= change > 0 ? change : 1;
+}
+
+double InfluenceFit::update() {
+  const double credit = update_network();
   const double moved = update_strengths(credit);
-  ByBin masses = delays_.masses();
-  for (size_t bin = 0; bin < kLagBins; ++bin) masses[bin] *= changes_by_bin[bin];
-  delays_ = Kernel(facts_.bins, masses);
   // A clique's items and its edges would both make up the same shortfall, unless the items see the new edges.
   measure_exposures();
   const double moved_by_items = update_items(credit);
@@ -243,6 +314,9 @@ void InfluenceFit::store_in(ModelData& model, double level_error) const {
   Vec<float> edge_shapes(base.size());
   for_each_key(graph_.node_count(), [&](NodeId target) {
     for (EdgeId edge = graph_.sources.begin(target); edge < graph_.sources.end(target); ++edge) {
+      const NodeId ahead = graph_.source(std::min(edge + 16, graph_.edge_count() - 1));
+      __builtin_prefetch(&background.stays[ahead].is_there);
+      __builtin_prefetch(&sources_[ahead]);
       const NodeId source = graph_.source(edge);
       const double staying = Background::staying_factor(background.stays[source], background.stays[target],
                                                         background.settings[0].usual_presence);

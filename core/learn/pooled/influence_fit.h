@@ -24,8 +24,11 @@ class InfluenceFit {
   // Keeps those neighbours' new credit, for `update`. From any thread.
   void set_credit(uint32_t entry, Span<Rate> shares);
 
+  void change_delays(Span<double> changes_by_bin);
   // Returns how much credit has moved between the features.
-  double update(Span<double> changes_by_bin);
+  double update();
+  // The last update, which leaves the features and the items as they are and so measures no exposure.
+  void finish();
 
   // Whether features make more difference than chance would explain.
   bool detects_content() const;
@@ -35,6 +38,9 @@ class InfluenceFit {
 
  private:
   struct Exposing;
+  struct ItemBefore {
+    float value, expected, matched;
+  };
 
   double edge_factor(EdgeId edge, NodeId source, NodeId target) const {
     return double{sources_[source].value} * targets_[target].value * edges_[edge].value;
@@ -46,8 +52,10 @@ class InfluenceFit {
   void cut_short(NodeId target, Exposing& exposing, CoverSum& delays);
   void measure_exposures();
   double gather_credit();
+  double update_network();
   double update_strengths(double credit);
   double update_items(double credit);
+  void follow_items(Span<ItemBefore> before);
   void update_ends(Multipliers& ends, bool are_sources);
 
   const Facts& facts_;
@@ -63,6 +71,7 @@ class InfluenceFit {
   ItemFactors items_;
   double match_information_ = 0, match_score_ = 0;  // the latter is the effect of matches in standard errors
   Vec<double> strength_;                            // the values of `strengths_`
+  Vec<double> strides_;                             // the latest changes of their logarithms
 };
 
 // For a pass over the neighbours in order: the factors of those a little further on. GCC drops the call of a function

@@ -40,10 +40,6 @@ uint8_t class_of_count(double count) { return std::bit_width(static_cast<uint32_
 Multipliers::Multipliers(size_t count, std::vector<Trait> traits)
     : members_(count), traits_(std::move(traits)), class_means_(traits_.size(), std::vector<double>(kMostClasses, 1)) {}
 
-void Multipliers::forget_credit() {
-  for_each_key(size(), [&](uint32_t member) { members_[member].credit = members_[member].squares = 0; });
-}
-
 double Multipliers::total_expected() const {
   return sum_over_keys<double>(size(), [&](uint32_t member, double& sum) { sum += members_[member].expected; });
 }

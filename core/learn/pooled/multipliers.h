@@ -45,7 +45,7 @@ class Multipliers {
     return known.value * std::max(shape_ + known.credit - own_credit, shape_) / (shape_ + known.credit);
   }
 
-  void forget_credit();
+  void forget_credit(size_t member) { members_[member].credit = members_[member].squares = 0; }
   void add_credit(size_t member, double credit) {
     members_[member].credit += static_cast<float>(credit);
     members_[member].squares += static_cast<float>(credit * credit);

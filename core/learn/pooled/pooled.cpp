@@ -12,7 +12,11 @@ namespace {
 constexpr double kSettled = 0.01;
 // Influence this small a share of the actions needs no more precision.
 constexpr double kNegligibleShare = 0.01;
+// The priors' shapes need a few rounds, even where the credit does not.
+constexpr int kLeastRounds = 3;
 constexpr int kMostRounds = 60;
+constexpr int kTurnsOnSample = 2;
+constexpr int kStepsOfContent = 3;
 constexpr size_t kSampledActions = 16384;
 
 // What one pass over the actions found.
@@ -38,8 +42,8 @@ class PooledFit {
  public:
   PooledFit(const Facts& facts, Neighbours& neighbours, Diffusion diffusion, Span<Communities> communities)
       : facts_(facts),
-        influence_(facts, neighbours, diffusion),
         background_(facts, communities),
+        influence_(facts, neighbours, diffusion),
         influenced_(facts.action_count()) {
     for (uint32_t entry = 0; entry < facts.action_count(); ++entry) {
       if (facts.action_count() <= kSampledActions || scramble(entry) % facts.action_count() < kSampledActions)
@@ -49,27 +53,27 @@ class PooledFit {
 
   void run() {
     const auto actions = static_cast<double>(facts_.action_count());
-    std::array<double, kCauses> totals;
-    totals.fill(actions / kCauses);
-    ByPart expected{};
+    totals_.fill(actions / kCauses);
+    for (int turn = 0; turn < kTurnsOnSample; ++turn) balance_on_sample();
+    double by_content = 0;
     for (int round = 1;; ++round) {
       report_progress("fitting the weights");
-      background_.expose(totals, expected);
-      influence_.expose(totals[kInfluence], std::span(expected).subspan(part_of(kInfluence, 0)));
-      if (is_settled_) return;
+      expose();
       share_credit();
       if (credit_.referred > 0)
         unreferred_share_ = static_cast<float>(std::max(1 - credit_.referred / credit_.of(kInfluence), 1e-6));
-      const ByPart changes = balance_parts(sample_, credit_.by_part, expected);
-      background_.update(changes);
-      const double by_content = influence_.update(Span<double>(changes).subspan(part_of(kInfluence, 0)));
-      const double before = totals[kInfluence];
-      totals.fill(1e-12 * actions);
-      for (size_t part = 0; part < kParts; ++part) totals[part / kLagBins] += changes[part] * expected[part];
-      const double scale = credit_.of(kInfluence) + kNegligibleShare * actions;
-      is_settled_ = round == kMostRounds || (credit_.moved < kSettled * scale && by_content < kSettled * scale / 2 &&
-                                             std::abs(totals[kInfluence] - before) < kSettled * scale / 2);
+      const double before = totals_[kInfluence];
+      change_levels(balance_parts(sample_, credit_.by_part, expected_));
+      background_.update();
+      const double little = kSettled * (credit_.of(kInfluence) + kNegligibleShare * actions);
+      const bool has_settled =
+          round >= kLeastRounds && credit_.moved < little && std::abs(totals_[kInfluence] - before) < little / 2;
+      if (round == kMostRounds || (has_settled && by_content < little / 2)) break;
+      // Where only the features still move, they need no new credit for each step.
+      for (int step = 0; step < (has_settled ? kStepsOfContent : 1); ++step) by_content = influence_.update();
     }
+    influence_.finish();
+    expose();
   }
 
   void store_in(ModelData& model) const {
@@ -100,8 +104,45 @@ class PooledFit {
   }
 
  private:
-  // Leaves the action's shares in `terms`, and `by_part` all 0.
-  void share_out(NodeId node, uint32_t entry, Vec<Rate>& terms, ByPart& by_part, Credit& credit) {
+  void expose() {
+    background_.expose(totals_, expected_);
+    influence_.expose(totals_[kInfluence], std::span(expected_).subspan(part_of(kInfluence, 0)));
+  }
+
+  void change_levels(const ByPart& changes) {
+    background_.change_kernels(changes);
+    influence_.change_delays(Span<double>(changes).subspan(part_of(kInfluence, 0)));
+    totals_.fill(1e-12 * static_cast<double>(facts_.action_count()));
+    for (size_t part = 0; part < kParts; ++part) totals_[part / kLagBins] += changes[part] * expected_[part];
+  }
+
+  // The kernels start flat, and a round on the whole log is too dear for finding their rough shapes.
+  void balance_on_sample() {
+    expose();
+    const Vec<uint32_t>& offsets = facts_.log().first.offsets;
+    const double weight = static_cast<double>(facts_.action_count()) / static_cast<double>(sampled_.size());
+    ByPart credit{};
+    Vec<Rate> terms;
+    sample_ = {};
+    for (const uint32_t entry : sampled_) {
+      checkpoint();
+      list_terms(static_cast<NodeId>(std::ranges::upper_bound(offsets, entry) - offsets.begin() - 1), entry, terms);
+      double total = 1e-300;
+      for (const Rate& term : terms) total += term.amount;
+      for (auto& [amount, part] : terms) credit[part] += weight * (amount = static_cast<float>(amount / total));
+      add_to_sample(terms);
+    }
+    change_levels(balance_parts(sample_, credit, expected_));
+  }
+
+  void add_to_sample(Span<Rate> shares) {
+    std::ranges::copy_if(shares, std::back_inserter(sample_.values),
+                         [](const Rate& term) { return term.amount > 1e-30F; });
+    sample_.close_list();
+  }
+
+  // Returns how many of the terms are for neighbours, which come first.
+  size_t list_terms(NodeId node, uint32_t entry, Vec<Rate>& terms) const {
     terms.clear();
     influence_.add_terms(node, entry, terms);
     const size_t neighbours = terms.size();
@@ -111,28 +152,44 @@ class PooledFit {
       background_.add_terms(node, entry, terms);
     } else {
       for (Rate& term : terms) term.amount = origin == Origin::kReferral && &term == terms.data() ? 1 : 0;
-      credit.referred += origin == Origin::kReferral ? 1 : 0;
     }
-    double total = 1e-300;
-    for (const Rate& term : terms) total += term.amount;
-    const double inverse = 1 / total;
+    return neighbours;
+  }
+
+  // Leaves the action's shares in `terms`, and `by_part` all 0.
+  void share_out(NodeId node, uint32_t entry, Vec<Rate>& terms, ByPart& by_part, Credit& credit) {
+    const size_t neighbours = list_terms(node, entry, terms);
+    credit.referred += facts_.origins[entry] == Origin::kReferral ? 1 : 0;
+    // The terms come cause by cause, so a running sum gives each cause's without a chain of sums in memory.
+    std::array<double, kCauses> sum_after{};
+    double total = 0;
+    for (const auto [amount, part] : terms) sum_after[part / kLagBins] = total += amount;
+    const double inverse = 1 / (total + 1e-300);
     std::array<double, kCauses> by_cause{};
-    for (auto& [amount, part] : terms) {
-      const double share = amount * inverse;
-      amount = static_cast<float>(share);
-      credit.by_part[part] += share;
-      by_cause[part / kLagBins] += share;
+    double before = sum_after[kInfluence];
+    by_cause[kInfluence] = before * inverse;
+    for (size_t trigger = 0; trigger < kTriggers; ++trigger) {
+      const double after = std::max(before, sum_after[trigger]);
+      by_cause[trigger] = (after - std::exchange(before, after)) * inverse;
     }
-    influence_.set_credit(entry, Span<Rate>(terms).first(neighbours));
     background_.set_credit(entry, by_cause);
     credit.moved +=
         std::abs(by_cause[kInfluence] - std::exchange(influenced_[entry], static_cast<float>(by_cause[kInfluence])));
+
+    const auto add = [&](uint8_t part, double share) {
+      credit.by_part[part] += share;
+      credit.squares[part] += share * share;
+    };
+    for (auto& [amount, part] : std::span(terms).subspan(neighbours)) {
+      const double share = amount * inverse;
+      amount = static_cast<float>(share);
+      add(part, share);
+    }
     // Only neighbours can have a part in common.
-    const Span<Rate> influences = Span<Rate>(terms).first(neighbours);
-    for (const Rate& term : influences) by_part[term.part] += term.amount;
-    for (const Rate& term : influences) credit.squares[term.part] += std::pow(std::exchange(by_part[term.part], 0), 2);
-    for (const auto [amount, part] : Span<Rate>(terms).subspan(neighbours))
-      credit.squares[part] += double{amount} * amount;
+    const std::span<Rate> influences = std::span(terms).first(neighbours);
+    for (auto& [amount, part] : influences) by_part[part] += amount = static_cast<float>(amount * inverse);
+    for (const Rate& term : influences) add(term.part, std::exchange(by_part[term.part], 0));
+    influence_.set_credit(entry, influences);
   }
 
   void share_credit() {
@@ -150,22 +207,19 @@ class PooledFit {
       }
     });
     sample_ = {};
-    for (const Vec<Rate>& row : rows) {
-      std::ranges::copy_if(row, std::back_inserter(sample_.values),
-                           [](const Rate& term) { return term.amount > 1e-30F; });
-      sample_.close_list();
-    }
+    for (const Vec<Rate>& row : rows) add_to_sample(row);
   }
 
   const Facts& facts_;
+  BackgroundFit background_;  // first, since it needs more memory to start than it keeps
   InfluenceFit influence_;
-  BackgroundFit background_;
   Vec<float> influenced_;  // by entry
   Vec<uint32_t> sampled_;  // entries
   Lists<Rate> sample_;
   Credit credit_;
+  std::array<double, kCauses> totals_{};  // the actions that each cause is to predict
+  ByPart expected_{};
   float unreferred_share_ = 1;  // of the influence. A log that names most causes leaves little to guess
-  bool is_settled_ = false;
 };
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/learn/pooled/multipliers.h"
 
 namespace influence {
 
@@ -45,6 +45,33 @@ class SharedSums {
 
   size_t count_;
   PerWorker<Vec<int64_t>> by_worker_;
+};
+
+// New credit for a family whose members any thread may credit.
+class SharedCredit {
+ public:
+  explicit SharedCredit(Multipliers& family) : family_(family), sums_(2 * family.size()) {}
+
+  struct Adder {
+    SharedSums::Adder sums;
+
+    void add(size_t member, double credit) const {
+      sums.add(2 * member, credit);
+      sums.add(2 * member + 1, credit * credit);
+    }
+  };
+  Adder adder() { return {sums_.adder()}; }
+
+  // Replaces the family's credit.
+  void store() {
+    sums_.for_each([&](size_t index, float sum) {
+      (index % 2 == 0 ? family_[index / 2].credit : family_[index / 2].squares) = sum;
+    });
+  }
+
+ private:
+  Multipliers& family_;
+  SharedSums sums_;
 };
 
 }  // namespace influence

@@ -3,6 +3,7 @@
 #include <bitset>
 
 #include "core/base/build_lists.h"
+#include "core/base/random.h"
 #include "core/evidence/timeline.h"
 
 namespace influence {
@@ -78,17 +79,18 @@ void fit_rates(Span<Stay> stays, Span<float> active, Population& population) {
   population.rate = population.shape / mean;
 }
 
-}  // namespace
-
-Vec<Stay> fit_stays(const ActionLog& log, const Calendar& calendar) {
+// Of one node, at random, of every `stride`.
+Vec<Stay> fit_some_stays(const ActionLog& log, const Calendar& calendar, uint32_t stride) {
   constexpr size_t kMostSampled = 8192;
   constexpr int kMostRounds = 30;
-  Vec<Stay> stays(log.node_count());
-  Vec<float> active(log.node_count());
-  for_each_key(log.node_count(), [&](NodeId node) {
+  const uint32_t nodes = log.node_count() / stride;
+  Vec<Stay> stays(nodes);
+  Vec<float> active(nodes);
+  for_each_key(nodes, [&](uint32_t node) {
+    const Span<Action> actions = log.first[node * stride + scramble(node) % stride];
     std::bitset<256> periods;
-    Stay& stay = stays[node] = {log.first.length(node) == 0 ? 0.0F : HUGE_VALF, 0, 1, 1, 1, 1};
-    for (const Action& action : log.first[node]) {
+    Stay& stay = stays[node] = {actions.empty() ? 0.0F : HUGE_VALF, 0, 1, 1, 1, 1};
+    for (const Action& action : actions) {
       const uint32_t period = calendar.period_of(action.time);
       periods.set(period);
       stay.first = std::min(stay.first, static_cast<float>(period));
@@ -119,17 +121,25 @@ Vec<Stay> fit_stays(const ActionLog& log, const Calendar& calendar) {
     population.leaving = likeliest_share(afters);
     if (std::abs(population.joining - last.joining) + std::abs(population.leaving - last.leaving) < 0.005) break;
   }
-  for_each_key(log.node_count(), [&](NodeId node) {
+  for_each_key(nodes, [&](uint32_t node) {
     update(stays[node], active[node], population);
     if (stays[node].was_there < 1) update(stays[node], active[node], population);
   });
   return stays;
 }
 
+}  // namespace
+
+Vec<Stay> fit_stays(const ActionLog& log, const Calendar& calendar) { return fit_some_stays(log, calendar, 1); }
+
 Vec<double> find_even_periods(const ActionLog& log) {
+  // So many nodes with an action give the number of those who are there within about 1%.
+  constexpr uint32_t kEnoughActors = 32768;
+  uint32_t actors = 0;
+  for (NodeId node = 0; node < log.node_count(); ++node) actors += log.first.length(node) > 0 ? 1 : 0;
   const Vec<double> starts = divide_into_periods(log, [](double) { return 1; });
   const Calendar calendar{starts};
-  const Vec<Stay> stays = fit_stays(log, calendar);
+  const Vec<Stay> stays = fit_some_stays(log, calendar, std::max(actors / kEnoughActors, 1U));
   Vec<double> present(calendar.periods() + 1);
   for (const Stay& stay : stays) {
     checkpoint();
