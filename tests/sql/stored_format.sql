@@ -2,6 +2,7 @@
 \ir support/begin.psql
 \ir ../fixtures/format_1.sql
 \ir ../fixtures/format_2.sql
+\ir ../fixtures/forecaster.sql
 
 SELECT results_eq($$SELECT * FROM calt_edges('jazz', 'given_model')$$,
   $$VALUES ('1', '2', 0.5::float8, 0.75::float8, 1::float8), ('1', 'Zoë', 0.25, 0.125, 0.375 * (1 / 1.375::float8)),
@@ -22,5 +23,18 @@ SELECT results_eq($$SELECT feature, round(effect::numeric, 9) FROM calt_node_fea
 SELECT near(spread, 2.906, 0.05, 'delays') FROM influence_spread(1, 'jazz', 'pooled_model', within => '1 hour');
 SELECT results_eq($$SELECT actions, median_delay, round(influenced_share::numeric, 9) FROM calt_info('pooled_model')$$,
   $$VALUES (161::bigint, interval '00:57:13.23', 0.627328779)$$, 'the summary of the background');
+
+-- The perceptrons' inputs are part of the format.
+CREATE TABLE live AS SELECT node, 'new' AS item, timestamptz '2026-06-14 00:00+00' + hours * interval '1 hour' AS acted_at
+FROM (VALUES (0, 0), (5, 1), (9, 3)) v (node, hours);
+SELECT results_eq($$SELECT round(mean::numeric, 3), median, low, high
+                    FROM influence_forecast('live', item_features => NULL, within => '6 hours', model => 'forecasting_model')$$,
+  'VALUES (4.232, 4::float8, 3::float8, 6::float8)', 'a forecaster: the size');
+SELECT results_eq($$SELECT node, round(probability::numeric, 3)
+                    FROM influence_next_adopters('live', 3, item_features => NULL, model => 'forecasting_model')$$,
+  $$VALUES ('1', 0.125), ('3', 0.095), ('14', 0.095)$$, 'the very next');
+SELECT results_eq($$SELECT node, round(probability::numeric, 2)
+                    FROM influence_next_adopters('live', 3, item_features => NULL, within => '6 hours', model => 'forecasting_model')$$,
+  $$VALUES ('1', 0.13), ('3', 0.11), ('14', 0.11)$$, 'those within a time');
 
 \ir support/end.psql
