@@ -50,6 +50,7 @@ endforeach()
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED)
 find_package(absl REQUIRED)
+find_package(hwy 1.0 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(Eigen3 3.3 REQUIRED NO_MODULE)
 
@@ -62,8 +63,10 @@ list(FILTER extension_sources INCLUDE REGEX "^extension/")
 # The core does not see PostgreSQL's headers, so including one there fails to compile.
 add_library(influence_core STATIC ${core_sources})
 target_include_directories(influence_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(influence_core PUBLIC Boost::headers Threads::Threads ICU::uc absl::flat_hash_map xxhash PRIVATE Eigen3::Eigen)
+target_link_libraries(influence_core PUBLIC Boost::headers Threads::Threads ICU::uc absl::flat_hash_map hwy::hwy xxhash PRIVATE Eigen3::Eigen)
 unify_by_folder(influence_core)
+# Highway has this file include itself.
+set_source_files_properties(core/diffusion/arcs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(pg_influence MODULE ${extension_sources})
 set_target_properties(pg_influence PROPERTIES PREFIX "")

@@ -7,61 +7,16 @@ namespace {
 
 constexpr size_t kSourcesAtOnce = 512;
 
-// No branch depends on chance: every target is written, and the end moves on only for those that are live.
-template <bool kShareDraws>
-Cascade::Activation* write_live(const Arcs& arcs, uint64_t world, Span<Cascade::Activation> sources,
-                                Cascade::Activation* end) {
-  const uint32_t* offsets = arcs.offsets.data();
-  const Arc* values = arcs.values.data();
-  // A few lines of a row are fetched some rows ahead. The processor follows a longer row by itself.
-  constexpr size_t kRowsAhead = 12;
-  constexpr uint32_t kArcsPerLine = 5;
-  for (size_t row = 0; row < sources.size() + kRowsAhead; ++row) {
-    if (row < sources.size()) {
-      const uint32_t begin = offsets[sources[row].node];
-      const uint32_t last = std::max(offsets[sources[row].node + 1], begin + 1) - 1;
-      for (uint32_t line = 0; line < 4; ++line)
-        __builtin_prefetch(values + std::min(begin + line * kArcsPerLine, last));
-    }
-    if (row < kRowsAhead) continue;
-    const NodeId source = sources[row - kRowsAhead].node;
-    for (size_t position = offsets[source], stop = offsets[source + 1]; position < stop; ++position) {
-      const Arc arc = values[position];
-      *end = {arc.target, source};
-      end += Arcs::is_live<kShareDraws>(world, position, arc);
-    }
-  }
-  return end;
-}
-
 }  // namespace
-
-Arcs::Arcs(const WeightedGraph& weighted) {
-  const auto to_draw = [](double share) { return static_cast<uint32_t>(std::min(share, 1.0) * (1U << kDrawBits)); };
-  const bool share_draws = weighted.scenario().is_threshold();
-  const auto build = [&] {
-    static_cast<FrozenLists<Arc>&>(*this) = group_by_key<Arc>(weighted.node_count(), [&](const auto& add) {
-      NodeId last_target = 0;
-      double before = 0;
-      weighted.for_each_edge([&](NodeId source, NodeId target, double weight) {
-        if (std::exchange(last_target, target) != target) before = 0;
-        add(source, Arc{target, to_draw(before), to_draw(before + weight) - to_draw(before)});
-        if (share_draws) before += weight;
-      });
-    });
-  };
-  weighted.share("arcs", build, offsets, values);
-}
 
 Cascade::Cascade(const WeightedGraph& weighted, bool needs_times)
     : arcs_(weighted.table<Arcs>()),
-      share_draws_(weighted.scenario().is_threshold()),
       needs_times_(needs_times && weighted.scenario().model.delays.are_known()),
-      is_active_(arcs_.count()),
+      is_active_(arcs_.node_count()),
       deadline_(static_cast<float>(weighted.scenario().deadline)) {
   if (!needs_times_ && !weighted.scenario().has_deadline()) return;
   delays_.emplace(weighted.scenario().model.delays, kNever, 1);
-  arrivals_.resize(arcs_.count());
+  arrivals_.resize(arcs_.node_count());
 }
 
 void Cascade::enter(uint64_t world) {
@@ -84,14 +39,13 @@ void Cascade::seed(Span<NodeId> nodes) {
 }
 
 // The live edges out of these nodes, valid until the next call. Makes room to activate all their targets.
-Span<Cascade::Activation> Cascade::try_edges(Span<Activation> sources) {
+Span<Activation> Cascade::try_edges(Span<Activation> sources) {
   checkpoint();
   size_t edges = 0;
-  for (const Activation& source : sources) edges += arcs_.length(source.node);
+  for (const Activation& source : sources) edges += arcs_.targets(source.node).size();
   edges_tried_ += edges;
-  if (edges >= live_.size()) live_.resize(2 * edges + 1);
-  const Span<Activation> live(live_.data(), share_draws_ ? write_live<true>(arcs_, world_, sources, live_.data())
-                                                         : write_live<false>(arcs_, world_, sources, live_.data()));
+  if (edges + Arcs::kSlack > live_.size()) live_.resize(2 * edges + Arcs::kSlack);
+  const Span<Activation> live(live_.data(), arcs_.write_live(world_, sources, live_.data()));
   if (size_ + live.size() > order_.size()) order_.resize(2 * (size_ + live.size()));
   return live;
 }
@@ -157,11 +111,14 @@ void Cascade::finish() {
   });
 }
 
-bool Cascade::succeeds(NodeId source, uint32_t position) const {
-  const Arc& arc = arcs_.values[position];
-  const bool is_live =
-      share_draws_ ? Arcs::is_live<true>(world_, position, arc) : Arcs::is_live<false>(world_, position, arc);
-  return is_live && (!delays_ || time_along(source, arc.target) <= deadline_);
+void Cascade::try_again(NodeId source, const std::function<void(NodeId, bool)>& visit) {
+  const Activation active{source, source};
+  Span<Activation> live = try_edges({&active, 1});
+  for (const NodeId target : arcs_.targets(source)) {
+    const bool is_live = !live.empty() && live.front().node == target;
+    if (is_live) live = live.subspan(1);
+    visit(target, is_live && (!delays_ || time_along(source, target) <= deadline_));
+  }
 }
 
 void Cascade::run(uint64_t world, Span<NodeId> seeds) {

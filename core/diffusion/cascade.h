@@ -1,49 +1,20 @@
 // Cascades in worlds that can be visited again, for functions that list or replay what happens.
 //
 // A world decides which edges are live and how long each takes, and a node acts at its shortest delay from the seeds.
-// Under IC each edge has its own draw. Under LT the edges into a node share one draw and divide its range among them,
-// so that at most one is live: step by step, this has the distribution of the threshold process (Kempe, Kleinberg and
-// Tardos, 2003). A draw is a hash of the world's number, so a world takes no memory. Times are found by label
-// correcting.
+// Times are found by label correcting.
 #pragma once
 
 #include "core/base/random.h"
+#include "core/diffusion/arcs.h"
 #include "core/diffusion/delay_table.h"
-#include "core/diffusion/weighted_graph.h"
 
 namespace influence {
 
 // The world of a run, which is the same for every function that simulates.
 inline uint64_t world_of_run(uint64_t random_seed, uint64_t run) { return substream(random_seed, 0, run); }
 
-// An out-edge, which is live if its draw is in [low, low + width).
-struct Arc {
-  NodeId target;
-  uint32_t low, width;
-};
-
-// For each source, its arcs by ascending target.
-class Arcs : public FrozenLists<Arc> {
- public:
-  explicit Arcs(const WeightedGraph& weighted);
-
-  template <bool kShareDraws>
-  static bool is_live(uint64_t world, size_t position, const Arc& arc) {
-    const uint64_t bits = QuickRandom::at(world, kShareDraws ? arc.target : position);
-    return static_cast<uint32_t>(bits >> (64 - kDrawBits)) - arc.low < arc.width;
-  }
-
- private:
-  static constexpr int kDrawBits = 31;  // so that a weight of 1 fits
-};
-
 class Cascade {
  public:
-  struct Activation {
-    NodeId node;
-    NodeId parent;  // the node itself for a seed
-  };
-
   // Without `needs_times`, only who acts is right: not when, nor after whom.
   explicit Cascade(const WeightedGraph& weighted, bool needs_times = false);
 
@@ -63,8 +34,8 @@ class Cascade {
   std::optional<double> time_of(NodeId node) const {
     return delays_ ? std::optional<double>(arrivals_[node].time) : std::nullopt;
   }
-  // Whether the arc at this position, out of an active node, is live and in time.
-  bool succeeds(NodeId source, uint32_t position) const;
+  // Calls visit(target, is live and in time) for each edge out of an active node.
+  void try_again(NodeId source, const std::function<void(NodeId, bool)>& visit);
   // The nodes and edges visited in this world.
   uint64_t work() const { return size_ + edges_tried_; }
 
@@ -82,7 +53,7 @@ class Cascade {
   void arrive_in_time(Span<Activation> reached);
 
   const Arcs& arcs_;
-  bool share_draws_, needs_times_;
+  bool needs_times_;
   Vec<uint8_t> is_active_;
   Vec<Activation> order_, live_;
   size_t size_ = 0;

@@ -18,13 +18,11 @@ struct Adoption {
 
 void play_trials(const WeightedGraph& weighted, Span<NodeId> seeds, uint64_t world,
                  const std::function<void(const EdgeTrial&)>& visit) {
-  const auto& arcs = weighted.table<Arcs>();
   Cascade cascade(weighted, weighted.scenario().has_deadline());
   cascade.run(world, seeds);
-  for (const Cascade::Activation& reached : cascade.active()) {
-    for (uint32_t position = arcs.begin(reached.node); position < arcs.end(reached.node); ++position) {
-      visit({reached.node, arcs.values[position].target, cascade.succeeds(reached.node, position)});
-    }
+  for (size_t place = 0; place < cascade.active().size(); ++place) {
+    const NodeId source = cascade.active()[place].node;
+    cascade.try_again(source, [&](NodeId target, bool succeeds) { visit({source, target, succeeds}); });
   }
 }
 

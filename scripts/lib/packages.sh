@@ -5,7 +5,7 @@
 # The major version that this Debian release ships, unless PG_CONFIG names another installation.
 debian_postgres=15
 
-build_packages=(g++ make cmake libboost-dev libicu-dev libabsl-dev pkg-config libxxhash-dev libeigen3-dev)
+build_packages=(g++ make cmake libboost-dev libicu-dev libabsl-dev libhwy-dev pkg-config libxxhash-dev libeigen3-dev)
 test_packages=(libgtest-dev libgmock-dev libpqxx-dev libtap-parser-sourcehandler-pgtap-perl
   pgbouncer default-jdk-headless libpostgresql-jdbc-java unixodbc-dev odbc-postgresql)
 sanitizer_packages=(clang libclang-rt-dev)

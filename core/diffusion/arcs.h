@@ -1,0 +1,48 @@
+// The out-edges of a weighted graph, laid out to be tried many at once in a world that can be visited again.
+//
+// An arc is live if its draw is in [low, low + width). Under IC each arc has its own draw, and `low` is 0. Under LT the
+// arcs into a node share one draw and divide its range among them, so that at most one is live: step by step, this has
+// the distribution of the threshold process (Kempe, Kleinberg and Tardos, 2003). A draw is a hash of the world's
+// number, so a world takes no memory.
+#pragma once
+
+#include "core/diffusion/weighted_graph.h"
+
+namespace influence {
+
+struct Activation {
+  NodeId node;
+  NodeId parent;  // the node itself for a seed
+};
+
+struct NodeInRun {
+  NodeId node;
+  uint32_t run;
+};
+
+class Arcs {
+ public:
+  static constexpr int kDrawBits = 31;  // so that a weight of 1 fits
+  // Whole vectors are read and written, of at most this many arcs.
+  static constexpr size_t kSlack = 16;
+
+  explicit Arcs(const WeightedGraph& weighted);
+
+  uint32_t node_count() const { return static_cast<uint32_t>(offsets_.size() - 1); }
+  // Ascending.
+  Span<NodeId> targets(NodeId source) const {
+    return {words_.data() + columns_ * offsets_[source], offsets_[source + 1] - offsets_[source]};
+  }
+
+  // Writes the live arcs out of these nodes, in order, and returns their end. There is room for all, and kSlack more.
+  Activation* write_live(uint64_t world, Span<Activation> sources, Activation* live) const;
+  // The same, with each node in the world of its run.
+  NodeInRun* write_live(Span<uint64_t> worlds, Span<NodeInRun> sources, NodeInRun* live) const;
+
+ private:
+  size_t columns_;
+  Frozen<uint32_t> offsets_;
+  Frozen<uint32_t> words_;  // for each source: its targets, then their widths, then under LT their lows
+};
+
+}  // namespace influence
