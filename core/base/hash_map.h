@@ -37,7 +37,8 @@ class HashMap {
   }
 
   size_t size() const { return table_.size(); }
-  void clear() { table_.clear(); }
+  // Keeps room for as many again.
+  void clear() { Table(2 * table_.size()).swap(table_); }
 
  private:
   using Table =

@@ -1,6 +1,6 @@
 #include "core/choose/plan.h"
 
-#include <cmath>
+#include <map>
 
 #include "core/base/sort.h"
 #include "core/choose/features/select_features.h"
@@ -9,8 +9,8 @@ namespace influence {
 namespace {
 
 constexpr int kTurnsPerStart = 2;
-// Two starts, with a plan after each half turn.
-constexpr int kMostMeasures = 2 * (2 * kTurnsPerStart - 1) + 1;
+// Two starts, with a plan after each half turn, are compared with the plain plan in one sample.
+static_assert(2 * (2 * kTurnsPerStart - 1) + 1 <= kMostLanes);
 
 Vec<uint32_t> sorted_union(Span<uint32_t> some, Span<uint32_t> more) {
   Vec<uint32_t> all(some.begin(), some.end());
@@ -28,43 +28,60 @@ class Planner {
     choose_seeds_for(plain);
     choose_features_for(plain);
     if (request_.feature_count == 0 || request_.feature_candidates.empty() || plain.seeds.empty()) return plain;
-    const Estimate to_beat = measure(plain);
+    entrants_.push_back({plain, plain.all_seeds(request_), plain.message(request_)});
     alternate(plain);
     // Seeds that are good only with the right features are found by starting from a message that has them all.
     alternate({{}, {request_.feature_candidates.begin(), request_.feature_candidates.end()}});
-    return best_estimate_.spread - to_beat.spread > std::hypot(best_estimate_.error, to_beat.error) ? best_ : plain;
+    return best_entrant();
   }
 
  private:
-  void choose_seeds_for(Plan& plan) const {
-    SetSampler sampler(request_.scenario.with(plan.message(request_)));
-    plan.seeds = choose_seeds(sampler, request_.seeds).nodes;
+  struct Entrant {
+    Plan plan;
+    Vec<NodeId> seeds;
+    Message message;
+  };
+
+  // Turns often come back to the same message or the same seeds.
+  void choose_seeds_for(Plan& plan) {
+    const auto [known, is_new] = seeds_by_message_.try_emplace(plan.message(request_));
+    if (is_new) {
+      SetSampler sampler(request_.scenario.with(known->first));
+      known->second = choose_seeds(sampler, request_.seeds).nodes;
+    }
+    plan.seeds = known->second;
   }
 
-  void choose_features_for(Plan& plan) const {
-    const Vec<NodeId> seeds = plan.all_seeds(request_);
-    plan.features = select_features(request_.scenario, seeds, request_.feature_candidates, request_.feature_count,
-                                    request_.precision);
+  void choose_features_for(Plan& plan) {
+    const auto [known, is_new] = features_by_seeds_.try_emplace(plan.all_seeds(request_));
+    if (is_new) {
+      known->second = select_features(request_.scenario, known->first, request_.feature_candidates,
+                                      request_.feature_count, request_.precision);
+    }
+    plan.features = known->second;
   }
 
   // On samples that chose nothing and will not be reported.
-  Estimate measure(const Plan& plan) const {
-    const Vec<NodeId> seeds = plan.all_seeds(request_);
-    return estimate_spread(request_.scenario.with(plan.message(request_)), seeds,
-                           {request_.precision.tolerance / 2, substream(request_.precision.random_seed, 3),
-                            request_.precision.budget / kMostMeasures});
+  const Plan& best_entrant() const {
+    if (entrants_.size() == 1) return entrants_[0].plan;
+    Vec<Launch> launches;
+    for (const Entrant& entrant : entrants_) launches.push_back({entrant.message, entrant.seeds});
+    const auto& [tolerance, random_seed, budget] = request_.precision;
+    const Vec<Estimate> advantages =
+        estimate_advantages(request_.scenario, launches, {tolerance / 2, substream(random_seed, 3), budget / 2});
+    const auto best = std::ranges::max_element(advantages, {}, &Estimate::spread);
+    return entrants_[best->spread > best->error ? best - advantages.begin() : 0].plan;
   }
 
   // False if the plan has been seen before.
   bool consider(const Plan& plan) {
-    std::pair key(plan.all_seeds(request_), plan.message(request_));
-    if (std::ranges::find(seen_, key) != seen_.end()) return false;
-    seen_.push_back(std::move(key));
-    if (plan.features.size() > request_.feature_count) return true;
-    if (const Estimate estimate = measure(plan); estimate.spread > best_estimate_.spread) {
-      best_estimate_ = estimate;
-      best_ = plan;
-    }
+    Entrant entrant{plan, plan.all_seeds(request_), plan.message(request_)};
+    const auto is_alike = [&](const Entrant& other) {
+      return other.seeds == entrant.seeds && other.message == entrant.message;
+    };
+    if (std::ranges::any_of(seen_, is_alike)) return false;
+    if (plan.features.size() <= request_.feature_count && !is_alike(entrants_[0])) entrants_.push_back(entrant);
+    seen_.push_back(std::move(entrant));
     return true;
   }
 
@@ -78,9 +95,9 @@ class Planner {
   }
 
   const PlanRequest& request_;
-  std::vector<std::pair<Vec<NodeId>, Message>> seen_;
-  Plan best_;
-  Estimate best_estimate_;
+  std::map<Message, Vec<NodeId>> seeds_by_message_;
+  std::map<Vec<NodeId>, Message> features_by_seeds_;
+  std::vector<Entrant> seen_, entrants_;  // the first entrant is the plain plan
 };
 
 }  // namespace

@@ -8,15 +8,55 @@ namespace {
 
 constexpr size_t kStepsAtOnce = 64;
 constexpr double kWorkPerStep = 2;
-constexpr double kWorkPerEvenEdge = 1.0 / 8;
+constexpr double kWorkPerEdge = 1.0 / 8;
+constexpr double kWorkPerDoubt = 4;
+constexpr LaneMask kEveryLane = LaneWeights<kMostLanes>::kAllLanes;
 
-LaneMask lanes_above(const LaneValues<kMostLanes>& weights, double draw) {
-  unsigned lanes = 0;
-  for (size_t lane = 0; lane < kMostLanes; ++lane) lanes |= static_cast<unsigned>(weights[lane] > draw) << lane;
-  return static_cast<LaneMask>(lanes);
+LaneValues<kMostLanes> negated(LaneValues<kMostLanes> values) {
+  for (double& value : values) value = -value;
+  return values;
 }
 
 }  // namespace
+
+LaneBounds::LaneBounds(const LaneSetup& setup)
+    : setup_(setup),
+      weights_(setup.scenario().model.derived<Weights>()),
+      appeal_{-largest(negated(setup.appeals())), largest(setup.appeals())},
+      bounds_(setup.scenario().model.graph.node_count()) {}
+
+// A weight rises with the match and with the appeal, since IC never rescales.
+LaneBounds::Bounds LaneBounds::find(NodeId node) {
+  constexpr float kRounding = 2 * std::numeric_limits<float>::epsilon();
+  constexpr float kTiny = std::numeric_limits<float>::min();
+  const Scenario& scenario = setup_.scenario();
+  const LaneValues<kMostLanes> matches = setup_.matches<kMostLanes>(weights_, node);
+  const Range match{-largest(negated(matches)), largest(matches)};
+  const Weights::Into most = scenario.into(weights_, node, Range::at(match.high), Range::at(appeal_.high));
+  const Weights::Into least = match.low == match.high && appeal_.low == appeal_.high
+                                  ? most
+                                  : scenario.into(weights_, node, Range::at(match.low), Range::at(appeal_.low));
+  const auto& sources = scenario.model.graph.sources;
+  Range weight{1, 0};
+  for (EdgeId edge = sources.begin(node), end = most.is_uniform() ? edge + 1 : sources.end(node); edge < end; ++edge)
+    weight = {std::min(weight.low, least(edge)), std::max(weight.high, most(edge))};
+  const bool is_listed = (setup_.lanes_seeding(node) | setup_.lanes_blocking(node)) != 0;
+  const Bounds bounds{is_listed ? -1 : std::max(static_cast<float>(weight.low) * (1 - kRounding) - kTiny, 0.0F),
+                      static_cast<float>(weight.high) * (1 + kRounding) + kTiny};
+  std::atomic_ref(bounds_[node]).store(bounds, std::memory_order_relaxed);
+  return bounds;
+}
+
+LaneMask LaneBounds::lanes_above(NodeId node, EdgeId edge, unsigned lanes, double draw) const {
+  unsigned above = 0;
+  for_each_level(setup_.matches<kMostLanes>(weights_, node), setup_.appeals(), lanes,
+                 [&](double match, double appeal, unsigned alike) {
+                   const double weight =
+                       setup_.scenario().into(weights_, node, Range::at(match), Range::at(appeal))(edge);
+                   above |= weight > draw ? alike : 0;
+                 });
+  return static_cast<LaneMask>(above);
+}
 
 double LaneSets::draw(uint64_t world, EdgeId edge) { return to_unit(QuickRandom::at(world, edge)); }
 
@@ -33,7 +73,7 @@ bool LaneSets::search_together(std::span<Set> sets, size_t most_held) {
   next_steps_.clear();
   for (uint32_t set = 0; set < sets.size(); ++set) {
     sets[set].reached = 0;
-    arrive(sets[set].root, set, LaneWeights<kMostLanes>::kAllLanes);
+    arrive(sets[set].root, set, kEveryLane);
   }
   while (!next_steps_.empty()) {
     std::swap(steps_, next_steps_);
@@ -44,54 +84,63 @@ bool LaneSets::search_together(std::span<Set> sets, size_t most_held) {
       vectorised([&] { take(Span<Step>(steps_).subspan(first, std::min(kStepsAtOnce, steps_.size() - first)), sets); });
     }
   }
-  for (Set& set : sets) set.reached &= ~weights_.node(set.root).seeded;
+  for (Set& set : sets) {
+    if (set.reached != 0) set.reached &= ~bounds_.setup().lanes_seeding(set.root);
+  }
   return true;
 }
 
 // In stages, each of which fetches what the next one reads.
 void LaneSets::take(Span<Step> steps, std::span<Set> sets) {
-  weights_.prepare(steps, [](const Step& step) { return step.node; });
-  for (const Step& step : steps) LaneWeights<kMostLanes>::prefetch(weights_.node(step.node));
+  for (const Step& step : steps) {
+    if (!bounds_.knows(step.node)) bounds_.weights().prefetch(step.node);
+  }
+  for (const Step& step : steps) {
+    if (!bounds_.knows(step.node)) __builtin_prefetch(model_.interests[step.node].data());
+  }
   live_.clear();
+  doubtful_.clear();
   for (const Step& step : steps) try_edges(step, sets[step.set]);
-  for (const LiveEdge& live : live_) arrive(graph_.source(live.edge), live.set, live.lanes);
+  for (const Trial& trial : doubtful_) __builtin_prefetch(model_.interests[trial.step.node].data());
+  for (const auto& [step, edge] : live_) arrive(model_.graph.source(edge), step.set, step.lanes);
+  for (const auto& [step, edge] : doubtful_) {
+    const LaneMask lanes = bounds_.lanes_above(step.node, edge, step.lanes, draw(sets[step.set].world, edge));
+    if (lanes != 0) arrive(model_.graph.source(edge), step.set, lanes);
+    checkpoint();
+  }
+  work_ += kWorkPerDoubt * static_cast<double>(doubtful_.size());
 }
 
-void LaneSets::try_edges(const Step& step, Set& set) {
-  const Node& node = weights_.node(step.node);
-  set.reached |= step.lanes & node.seeded;
-  const auto open = static_cast<LaneMask>(step.lanes & ~set.reached);
-  const EdgeId begin = graph_.sources.begin(step.node);
-  const EdgeId end = graph_.sources.end(step.node);
-  work_ += kWorkPerStep;
-  if (open == 0 || begin == end) return;
-  const auto try_edge = [&](EdgeId edge, const LaneValues<kMostLanes>& weights) {
-    const LaneMask lanes = open & lanes_above(weights, draw(set.world, edge));
-    if (lanes == 0) return;
-    live_.push_back({edge, step.set, lanes});
-    __builtin_prefetch(graph_.sources.values.data() + edge);
-  };
-  if (node.uniform == nullptr && (node.level_count > 1 || !node.levels[0].is_uniform())) {
-    work_ += end - begin;
-    for (EdgeId edge = begin; edge < end; ++edge) {
-      checkpoint();
-      try_edge(edge, LaneWeights<kMostLanes>::weights(node, edge));
-    }
-    return;
+void LaneSets::try_edges(Step step, Set& set) {
+  const auto [lightest, heaviest] = bounds_.of(step.node);
+  if (lightest < 0) {
+    set.reached |= step.lanes & bounds_.setup().lanes_seeding(step.node);
+    step.lanes &= ~bounds_.setup().lanes_blocking(step.node);
   }
+  step.lanes &= ~set.reached;
+  work_ += kWorkPerStep;
+  if (step.lanes == 0) return;
 
-  // Even weights: first, and without a branch on chance, list the edges that are live in any lane.
-  work_ += kWorkPerEvenEdge * (end - begin);
+  // First, and without a branch on chance, list the edges that may be live.
+  const EdgeId begin = model_.graph.sources.begin(step.node);
+  const EdgeId end = model_.graph.sources.end(step.node);
+  work_ += kWorkPerEdge * (end - begin);
   checkpoint();
-  const LaneValues<kMostLanes> weights = LaneWeights<kMostLanes>::weights(node, begin);
-  const double heaviest = largest(weights);
   if (likely_.size() < end - begin) likely_.resize(end - begin);
   EdgeId* last = likely_.data();
   for (EdgeId edge = begin; edge < end; ++edge) {
     *last = edge;
     last += draw(set.world, edge) < heaviest;
   }
-  for (const EdgeId edge : Span<EdgeId>(likely_.data(), last)) try_edge(edge, weights);
+  for (const EdgeId edge : Span<EdgeId>(likely_.data(), last)) {
+    __builtin_prefetch(model_.graph.sources.values.data() + edge);
+    if (draw(set.world, edge) < lightest) {
+      live_.push_back({step, edge});
+    } else {
+      doubtful_.push_back({step, edge});
+      bounds_.weights().prefetch(step.node);
+    }
+  }
 }
 
 void LaneSets::arrive(NodeId node, uint32_t set, LaneMask lanes) {
@@ -100,8 +149,8 @@ void LaneSets::arrive(NodeId node, uint32_t set, LaneMask lanes) {
   if ((lanes & ~held) == 0) return;
   next_steps_.push_back({node, set, static_cast<LaneMask>(lanes & ~held)});
   held |= lanes;
-  weights_.prefetch_node(node);
-  __builtin_prefetch(graph_.sources.offsets.data() + node);
+  bounds_.prefetch(node);
+  __builtin_prefetch(model_.graph.sources.offsets.data() + node);
 }
 
 }  // namespace influence

@@ -1,14 +1,44 @@
 // Whether the seeds reach a node under IC, in each lane, by a search backwards from it. There is no deadline.
 //
 // This is a reverse-reachable set (Borgs, Brautbar, Chayes and Lucier, 2014) for several launches at once. An edge has
-// one draw, and is live in the lanes whose weight is above it. Weights are read as they are met, so a message needs no
-// table. A draw is a hash of the world and the edge, so a node that more lanes get to later is simply searched again.
+// one draw, and is live in the lanes whose weight is above it. Most draws fall below or above all those weights, so the
+// lanes are weighed only for the rest (Marsaglia's squeeze). A draw is a hash of the world and the edge, so a node that
+// more lanes get to later is simply searched again.
 #pragma once
 
 #include "core/base/hash_map.h"
 #include "core/diffusion/lanes.h"
 
 namespace influence {
+
+// Bounds on the weights into each node over all its edges and lanes. Any thread fills them in as it meets the node.
+class LaneBounds {
+ public:
+  struct alignas(uint64_t) Bounds {
+    float lightest;  // negative if the node is a seed or blocked in some lane
+    float heaviest;  // 0 until it is known
+  };
+
+  explicit LaneBounds(const LaneSetup& setup);
+
+  const LaneSetup& setup() const { return setup_; }
+  const Weights& weights() const { return weights_; }
+  bool knows(NodeId node) { return load(node).heaviest > 0; }
+  Bounds of(NodeId node) { return knows(node) ? load(node) : find(node); }
+  void prefetch(NodeId node) const { __builtin_prefetch(&bounds_[node]); }
+
+  // Those of the lanes in which the weight of an edge into the node is above the draw.
+  LaneMask lanes_above(NodeId node, EdgeId edge, unsigned lanes, double draw) const;
+
+ private:
+  Bounds load(NodeId node) { return std::atomic_ref(bounds_[node]).load(std::memory_order_relaxed); }
+  Bounds find(NodeId node);
+
+  const LaneSetup& setup_;
+  const Weights& weights_;
+  Range appeal_;
+  Vec<Bounds> bounds_;
+};
 
 class LaneSets {
  public:
@@ -19,8 +49,8 @@ class LaneSets {
   };
 
   // Sets go side by side, to overlap their cache misses, until they hold `most_held` nodes. It changes no result.
-  explicit LaneSets(LaneWeights<kMostLanes>& weights, size_t most_held = size_t{1} << 17)
-      : weights_(weights), graph_(weights.setup().scenario().model.graph), most_held_(most_held) {}
+  explicit LaneSets(LaneBounds& bounds, size_t most_held = size_t{1} << 17)
+      : bounds_(bounds), model_(bounds.setup().scenario().model), most_held_(most_held) {}
 
   // Returns the work.
   double search(std::span<Set> sets);
@@ -29,31 +59,29 @@ class LaneSets {
   static double draw(uint64_t world, EdgeId edge);
 
  private:
-  using Node = LaneWeights<kMostLanes>::Node;
-
   // Lanes of a set that have newly come to a node.
   struct Step {
     NodeId node;
     uint32_t set;
     LaneMask lanes;
   };
-  struct LiveEdge {
+  // An edge into the step's node, which is live in at most the step's lanes.
+  struct Trial {
+    Step step;
     EdgeId edge;
-    uint32_t set;
-    LaneMask lanes;
   };
 
   bool search_together(std::span<Set> sets, size_t most_held);
   void take(Span<Step> steps, std::span<Set> sets);
-  void try_edges(const Step& step, Set& set);
+  void try_edges(Step step, Set& set);
   void arrive(NodeId node, uint32_t set, LaneMask lanes);
 
-  LaneWeights<kMostLanes>& weights_;
-  const Graph& graph_;
+  LaneBounds& bounds_;
+  const Model& model_;
   size_t most_held_;
   HashMap<uint64_t, LaneMask> held_;  // by set and node
   Vec<Step> steps_, next_steps_;
-  Vec<LiveEdge> live_;
+  Vec<Trial> live_, doubtful_;
   Vec<EdgeId> likely_;
   double work_ = 0;
 };

@@ -35,15 +35,17 @@ class LaneSetup {
 
   const Scenario& scenario() const { return scenario_; }
   Span<Seed> seeds() const { return seeds_; }
-  double appeal(size_t lane) const { return appeals_[lane]; }
+  const LaneValues<kMostLanes>& appeals() const { return appeals_; }
   LaneMask lanes_seeding(NodeId node) const { return lanes_listing(seeds_, node); }
   LaneMask lanes_blocking(NodeId node) const { return lanes_listing(blocked_, node); }
 
+  // Diluted, and 0 where they make no difference.
   template <size_t Lanes>
-  LaneValues<Lanes> matches(NodeId node) const {
+  LaneValues<Lanes> matches(const Weights& weights, NodeId node) const {
     LaneValues<Lanes> matches{};
-    if (!has_features_) return matches;
+    if (!has_features_ || !weights.responds(node)) return matches;
     const Span<FeatureId> interests = scenario_.model.interests[node];
+    if (std::ranges::all_of(interests, [&](FeatureId feature) { return lanes_with_[feature] == 0; })) return matches;
     // Features that only some lanes have are set aside without a branch, since none could be predicted.
     std::array<FeatureId, 64> partial;
     for (Span<FeatureId> rest = interests; !rest.empty(); rest = rest.subspan(std::min(rest.size(), partial.size()))) {
@@ -80,13 +82,29 @@ class LaneSetup {
   LaneValues<kMostLanes> appeals_{}, dilutions_{};
 };
 
+// Calls visit(match, appeal, alike) for each level of the lanes: those with the same match and appeal.
+template <size_t Lanes, class Visit>
+void for_each_level(const LaneValues<Lanes>& matches, const LaneValues<Lanes>& appeals, unsigned lanes,
+                    const Visit& visit) {
+  while (lanes != 0) {
+    const int first = std::countr_zero(lanes);
+    unsigned alike = 0;
+    for (size_t lane = 0; lane < Lanes; ++lane) {
+      alike |= (static_cast<unsigned>(matches[lane] == matches[first]) &
+                static_cast<unsigned>(appeals[lane] == appeals[first]))
+               << lane;
+    }
+    visit(matches[first], appeals[first], alike & lanes);
+    lanes &= ~alike;
+  }
+}
+
 // The weights of the edges that a sample meets, in each lane.
 template <size_t Lanes>
 class LaneWeights {
  public:
   static constexpr auto kAllLanes = static_cast<LaneMask>((1U << Lanes) - 1);
 
-  // Lanes with the same match and appeal share a level.
   struct Node {
     NodeId id;
     uint32_t index;
@@ -153,23 +171,18 @@ class LaneWeights {
  private:
   void describe(Node& node) {
     node.seeded = setup_.lanes_seeding(node.id) & kAllLanes;
-    const LaneValues<Lanes> matches = weights_.responds(node.id) ? setup_.matches<Lanes>(node.id) : LaneValues<Lanes>{};
-    // Where it is a seed or blocked, the appeal is 0. Each level takes all its lanes at once.
+    const LaneValues<Lanes> matches = setup_.matches<Lanes>(weights_, node.id);
+    // Where it is a seed or blocked, the appeal is 0.
     const unsigned closed = node.seeded | setup_.lanes_blocking(node.id);
     LaneValues<Lanes> appeals;
-    for (size_t lane = 0; lane < Lanes; ++lane) appeals[lane] = (closed >> lane & 1) != 0 ? 0 : setup_.appeal(lane);
+    for (size_t lane = 0; lane < Lanes; ++lane) appeals[lane] = (closed >> lane & 1) != 0 ? 0 : setup_.appeals()[lane];
     std::array<std::pair<double, double>, Lanes> distinct;
     uint8_t count = 0;
-    for (unsigned left = kAllLanes; left != 0; ++count) {
-      const int first = std::countr_zero(left);
-      distinct[count] = {matches[first], appeals[first]};
-      for (size_t lane = 0; lane < Lanes; ++lane) {
-        const unsigned is_alike = static_cast<unsigned>(matches[lane] == matches[first]) &
-                                  static_cast<unsigned>(appeals[lane] == appeals[first]);
-        node.level_of[lane] = is_alike != 0 ? count : node.level_of[lane];
-        left &= ~(is_alike << lane);
-      }
-    }
+    for_each_level(matches, appeals, kAllLanes, [&](double match, double appeal, unsigned alike) {
+      for (size_t lane = 0; lane < Lanes; ++lane)
+        node.level_of[lane] = (alike >> lane & 1) != 0 ? count : node.level_of[lane];
+      distinct[count++] = {match, appeal};
+    });
     Arena& arena = nodes_.arena();
     auto* levels = arena.make<Weights::Into>(count);
     bool is_uniform = true;

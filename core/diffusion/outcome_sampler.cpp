@@ -45,7 +45,9 @@ PendingEdges::PendingEdges(const Scenario& scenario, Span<AgedActor> actors, boo
 }
 
 double PendingEdges::raw_total(NodeId target) const {
-  return rescaler_ == nullptr ? 0 : rescaler_->raw_total(target, setup_.matches<1>(target)[0], setup_.appeal(0));
+  return rescaler_ == nullptr
+             ? 0
+             : rescaler_->raw_total(target, setup_.matches<1>(*rescaler_, target)[0], setup_.appeals()[0]);
 }
 
 void PendingEdges::describe(Row& row) {

@@ -118,7 +118,7 @@ class PathSampler {
     walk.uplift = std::max(1.0, frame.spacing / width);
     walk.edge = proposals_->edge(position);
     weights_.prefetch_node(walk.edge.target);
-    __builtin_prefetch(&proposals_->row(walk.edge.target));
+    proposals_->prefetch_row(walk.edge.target);
     ++walk.result->work;
   }
 

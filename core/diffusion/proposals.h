@@ -55,16 +55,24 @@ class Proposals {
 
   // The two cache misses of `locate`, in order.
   void prefetch_guide(const Row& row, double point) const { __builtin_prefetch(&guides_[row.begin + row.cell(point)]); }
-  void prefetch_edge(const Row& row, double point) const {
-    const uint32_t position = guides_[row.begin + row.cell(point)];
-    __builtin_prefetch(&ends_[position]);
+  void prefetch_edge(const Row& row, double point) const { prefetch_position(guides_[row.begin + row.cell(point)]); }
+  // With the ends around it, which `locate` and `start` may read.
+  void prefetch_position(uint32_t position) const {
+    __builtin_prefetch(&ends_[std::max(position, 1U) - 1]);
+    __builtin_prefetch(&ends_[std::min<size_t>(position + 2, ends_.size() - 1)]);
     __builtin_prefetch(&out_edges_.values[position]);
   }
 
-  void prefetch_node(NodeId node) const {
-    __builtin_prefetch(&rows_[node]);
-    __builtin_prefetch(&potential_[node]);
+  // A row may lie across two cache lines.
+  void prefetch_row(NodeId node) const {
+    __builtin_prefetch(&rows_[node].begin);
+    __builtin_prefetch(&rows_[node].next_potential);
   }
+  void prefetch_node(NodeId node) const {
+    prefetch_row(node);
+    prefetch_potential(node);
+  }
+  void prefetch_potential(NodeId node) const { __builtin_prefetch(&potential_[node]); }
 
   // In units of the mean value of a node. See potentials.h.
   float potential(NodeId node) const { return potential_[node]; }

@@ -39,7 +39,8 @@ Measurement ForwardEstimator::measure(double work) {
     result.work += samples.work;
 
     const size_t minus = !has_reference() || (group == 0 && comparison_ == Comparison::kChain) ? Samples::kNothing : 0;
-    if (group == 0 && has_reference()) result.figures.push_back(minus == 0 ? Figure() : samples.figure(0));
+    if (group == 0 && has_reference())
+      result.figures.push_back(comparison_ == Comparison::kChainGains ? Figure() : samples.figure(0));
     const Figure before =
         group == 0 || !has_reference() || comparison_ == Comparison::kAgainstFirst ? Figure() : result.figures.back();
     for (size_t launch = first; launch < end; ++launch) {

@@ -13,7 +13,7 @@ enum class Comparison : uint8_t {
   kSideBySide,    // each launch
   kChain,         // each launch, such that neighbours differ on common random numbers
   kChainGains,    // the same, less the first
-  kAgainstFirst,  // each launch less the first, on common random numbers
+  kAgainstFirst,  // the first launch, then each other less the first, on common random numbers
 };
 
 class ForwardEstimator {

@@ -20,7 +20,6 @@ namespace {
 // These change the speed, and no interval's coverage.
 constexpr double kWorkPerVisit = 4;
 // Few long draws beat many short ones, since more of each is exact or stratified.
-constexpr double kFewestDraws = 8;
 constexpr double kMostDraws = 32;
 // How many times the typical spread a potential must be to make a gate.
 constexpr double kBarOverTypical = 16;
@@ -216,7 +215,7 @@ Samples LaneSampler::sample(double work, Tuning& tuning, uint64_t random_seed, V
     const double effort = std::clamp(std::round(tuning.effort * std::min(growth, kMostDraws / 2)), 1.0, kLargestEffort);
     const double work_per_draw = fixed + varying * effort / std::exchange(tuning.effort, effort);
     const bool is_near = is_known && (growth <= kMostDraws / 2 || effort == kLargestEffort);
-    const double count = is_near ? std::clamp(std::ceil(work / work_per_draw), kFewestDraws, 2 * kMostDraws) : 1;
+    const double count = is_near ? std::clamp(std::ceil(work / work_per_draw), tuning.fewest_draws, 2 * kMostDraws) : 1;
     if (Samples samples = draw_and_summarise(count, stream); !samples.rows.empty()) return samples;
   }
 }

@@ -20,12 +20,16 @@ struct Guide {
   static double price(const Graph& graph);
 };
 
+// Fewer give an interval that is too wide to use.
+inline constexpr double kFewestDraws = 8;
+
 // What earlier draws showed about launches like these. It changes the variance of later draws, but not their mean.
 struct Tuning {
-  bool finishes_all = false;  // the worlds that take off
-  double effort = 1;          // of a draw: worlds, or paths beyond the exact part
-  double work_per_draw = 0;   // at that effort; 0 if unknown
-  double typical = 0;         // spread beyond the seeds, on the high side
+  bool finishes_all = false;           // the worlds that take off
+  double fewest_draws = kFewestDraws;  // at least 2
+  double effort = 1;                   // of a draw: worlds, or paths beyond the exact part
+  double work_per_draw = 0;            // at that effort; 0 if unknown
+  double typical = 0;                  // spread beyond the seeds, on the high side
   double passes_per_bar = 1;
   double finished_share = 1, usual_rest = 0;  // see WorldSettings
   LaneValues<kMostLanes> slopes{};            // on the control variate

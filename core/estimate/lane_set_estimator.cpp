@@ -12,7 +12,7 @@ void LaneSetEstimator::add_group(Span<Launch> launches, uint64_t random_seed, Me
   const uint32_t node_count = scenario_.model.graph.node_count();
   const double trials = std::ceil(sets_);
   struct Tally {
-    std::array<uint64_t, kMostLanes> hits{};
+    std::array<uint64_t, kMostLanes> hits{}, differences{};  // from the first lane
     uint64_t work = 0;
   };
   PerWorker<LaneSets> searches;
@@ -21,19 +21,35 @@ void LaneSetEstimator::add_group(Span<Launch> launches, uint64_t random_seed, Me
   parallel_ranges(static_cast<size_t>(trials), grain, [&](size_t begin, size_t end) {
     Random random(substream(random_seed, begin));
     Vec<LaneSets::Set> sets(end - begin);
-    for (LaneSets::Set& set : sets) set = {random.below(node_count), random()};
+    // Each root is from its own slice of the nodes, so that they are read in order.
+    for (size_t set = begin; set < end; ++set) {
+      const double place = (static_cast<double>(set) + random.uniform()) / trials;
+      sets[set - begin] = {std::min(static_cast<NodeId>(place * node_count), node_count - 1), random()};
+    }
     Tally& tally = tallies.local();
-    tally.work += static_cast<uint64_t>(searches.local(group_->weights).search(sets));
+    tally.work += static_cast<uint64_t>(searches.local(group_->bounds).search(sets));
     for (const LaneSets::Set& set : sets) {
       for (unsigned lanes = set.reached; lanes != 0; lanes &= lanes - 1) ++tally.hits[std::countr_zero(lanes)];
+      const auto differing = static_cast<LaneMask>((set.reached & 1) != 0 ? ~set.reached : set.reached);
+      for (unsigned lanes = differing; lanes != 0; lanes &= lanes - 1) ++tally.differences[std::countr_zero(lanes)];
     }
   });
 
   tallies.for_each([&](const Tally& tally) { measurement.work += static_cast<double>(tally.work); });
   for (size_t lane = 0; lane < launches.size(); ++lane) {
     double hits = 0;
-    tallies.for_each([&](const Tally& tally) { hits += static_cast<double>(tally.hits[lane]); });
-    measurement.figures.push_back(figure_of_sets(hits, trials, node_count));
+    double differences = 0;
+    tallies.for_each([&](const Tally& tally) {
+      hits += static_cast<double>(tally.hits[lane]);
+      differences += static_cast<double>(tally.differences[lane]);
+    });
+    Figure figure = figure_of_sets(hits, trials, node_count);
+    if (is_against_first_ && lane > 0) {
+      const double unit = node_count / trials;
+      figure.mean -= measurement.figures[0].mean;
+      figure.scatter = kZ95 * std::sqrt(std::max(unit * unit * differences - figure.mean * figure.mean / trials, 0.0));
+    }
+    measurement.figures.push_back(figure);
   }
 }
 

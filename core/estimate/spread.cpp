@@ -25,7 +25,7 @@ class Race {
     if (!scenario_.drawn.empty()) return;
     double appeal = 0;
     for (const Launch& launch : launches_) appeal = std::max(appeal, Appeal(scenario_.model, launch.message).value());
-    const bool has_rival = comparison_ != Comparison::kChain || lane_sets_;
+    const bool has_rival = comparison_ == Comparison::kSideBySide || lane_sets_;
     enter_forward(has_rival && is_large() ? guide_price() : 0, comparison_,
                   [this, appeal](size_t) { return Guide::general(scenario_, appeal); });
     has_fitting_table_ = !scenario_.model.derived<Weights>().responds_anywhere() && scenario_.model.effect.empty() &&
@@ -35,7 +35,7 @@ class Race {
   // One message is better served by the sets that have a table.
   void enter_lane_sets() {
     if (launches_.size() == 1 || !LaneSetEstimator::serves(scenario_) || !is_large()) return;
-    lane_sets_.emplace(scenario_, launches_, random_());
+    lane_sets_.emplace(scenario_, launches_, comparison_, random_());
     estimators_.push_back({0, [this](double work) { return lane_sets_->measure(work); }});
   }
 
@@ -95,9 +95,12 @@ class Race {
     const auto allowed_errors = [&](Span<Figure> figures) {
       Vec<double> allowed;
       for (const Figure& figure : figures) {
-        const double beyond_seeds = (comparison_ == Comparison::kSideBySide ? figure : figures.back()).mean;
+        const Figure& scale = comparison_ == Comparison::kAgainstFirst ? figures.front() : figures.back();
+        const double beyond_seeds = (comparison_ == Comparison::kSideBySide ? figure : scale).mean;
         allowed.push_back(std::max(precision_.tolerance * beyond_seeds, negligible));
       }
+      // It only sets the scale.
+      if (comparison_ == Comparison::kAgainstFirst) allowed[0] = std::max(figures[0].mean / 4, allowed[0]);
       return allowed;
     };
     const Vec<Figure> figures = measure_to(allowed_errors, estimators_, precision_.budget);
@@ -107,7 +110,12 @@ class Race {
     size_t counted = comparison_ == Comparison::kChainGains ? launches_[0].seeds.size() : 0;
     double seed_value = 0;
     for (size_t row = 0; row < figures.size(); ++row) {
-      seed_value += scenario_.value(launches_[row].seeds.subspan(std::exchange(counted, launches_[row].seeds.size())));
+      const Span<NodeId> seeds = launches_[row].seeds;
+      if (comparison_ == Comparison::kAgainstFirst) {
+        seed_value = scenario_.value(seeds) - (row == 0 ? 0 : scenario_.value(launches_[0].seeds));
+      } else {
+        seed_value += scenario_.value(seeds.subspan(std::exchange(counted, seeds.size())));
+      }
       estimates.push_back({seed_value + figures[row].mean, figures[row].error(), figures[row].error() > allowed[row]});
     }
     return estimates;
@@ -117,8 +125,9 @@ class Race {
   double guide_price() const { return Guide::price(scenario_.model.graph); }
 
   // Reverse sets, with their cheaper tables, go first if the fewest worlds that could do would cost more than those.
+  // LT samples paths, and needs no whole worlds.
   bool is_large() const {
-    if (guide_price() < kPilotShare * kPilotShare * kWorkBudget) return false;
+    if (scenario_.is_threshold() || guide_price() < kPilotShare * kPilotShare * kWorkBudget) return false;
     double followers = 0;
     for (const NodeId seed : launches_.back().seeds) followers += scenario_.model.derived<OutEdges>().length(seed);
     const double least_work = LaneSampler::least_work() * followers / precision_.tolerance;
@@ -194,6 +203,16 @@ Vec<Estimate> estimate_feature_ranking(const Scenario& scenario, Span<NodeId> se
   race.enter_general_forward();
   race.enter_fitted_forward();
   return race.run();
+}
+
+Vec<Estimate> estimate_advantages(const Scenario& scenario, Span<Launch> launches, const Precision& precision) {
+  Race race(scenario, {launches.begin(), launches.end()}, Comparison::kAgainstFirst, precision);
+  race.enter_lane_sets();
+  race.enter_general_forward();
+  race.enter_fitted_forward();
+  Vec<Estimate> advantages = race.run();
+  advantages[0] = {};
+  return advantages;
 }
 
 Vec<Estimate> estimate_blocker_ranking(const Scenario& scenario, Span<NodeId> seeds, Span<NodeId> picks,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/budget.h"
+#include "core/diffusion/lanes.h"
 #include "core/diffusion/set_sampler.h"
 #include "core/estimate/driver.h"
 
@@ -40,6 +41,10 @@ Vec<Estimate> estimate_feature_ranking(const Scenario& scenario, Span<NodeId> se
 // of what the picks add.
 Vec<Estimate> estimate_seed_ranking(SetSampler& sampler, Span<NodeId> given, Span<NodeId> picks,
                                     const Precision& precision, bool counts_given = true);
+
+// How much further than the first launch each one spreads, on common random numbers. There are 2 to kMostLanes, and the
+// tolerance is relative to the first one's spread.
+Vec<Estimate> estimate_advantages(const Scenario& scenario, Span<Launch> launches, const Precision& precision);
 
 // The spread with the first 0, 1, 2, ... of `picks` removed; it never rises. The tolerance is relative to the first.
 // `rivals` race too. Their figures are of the value beyond the seeds, from all of the picks removed to none.

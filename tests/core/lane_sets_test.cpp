@@ -27,12 +27,12 @@ TEST(LaneSets, AgreeWithAForwardSearchOfTheSameWorld) {
     const Model model = random_model(seed, Diffusion::kIndependentCascade);
     const Scenario scenario{model};
     const LaneSetup setup(scenario, launches);
-    LaneWeights<kMostLanes> weights(setup);
+    LaneBounds bounds(setup);
     Random random(seed);
     Vec<LaneSets::Set> sets(200);
     for (LaneSets::Set& set : sets) set = {random.below(model.graph.node_count()), random()};
     // The small limit makes the sets start again, one at a time.
-    LaneSets(weights, seed % 2 == 0 ? 210 : SIZE_MAX).search(sets);
+    LaneSets(bounds, seed % 2 == 0 ? 210 : SIZE_MAX).search(sets);
 
     for (size_t lane = 0; lane < kMostLanes; ++lane) {
       const std::vector<double> chances = plain_weights(model, launches[lane].message);
@@ -55,7 +55,7 @@ TEST(LaneSets, IntervalsCoverTheEnumeratedSpread) {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     const Model model = random_model(seed, Diffusion::kIndependentCascade);
     const Scenario scenario{model};
-    const Measurement measurement = LaneSetEstimator(scenario, launches, seed).measure(2e5);
+    const Measurement measurement = LaneSetEstimator(scenario, launches, Comparison::kSideBySide, seed).measure(2e5);
     for (size_t launch = 0; launch < launches.size(); ++launch, ++figures) {
       const Vec<NodeId>& seeds = kLaneSetSeeds[launch / 8 % 2];
       const std::vector<double> reach = exact_reach(model, seeds, launches[launch].message);
@@ -68,6 +68,23 @@ TEST(LaneSets, IntervalsCoverTheEnumeratedSpread) {
     EXPECT_EQ(measurement.figures[kMostLanes].mean, measurement.figures[0].mean);
   }
   EXPECT_GT(covered / figures, 0.85);
+}
+
+TEST(LaneSets, GainsOverTheFirstLaunchCoverTheEnumeratedOnes) {
+  const Vec<Launch> launches = launches_of_all_messages(8);
+  double covered = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    const Model model = random_model(seed, Diffusion::kIndependentCascade);
+    const Scenario scenario{model};
+    const Measurement measurement = LaneSetEstimator(scenario, launches, Comparison::kAgainstFirst, seed).measure(1e5);
+    for (size_t launch = 1; launch < launches.size(); ++launch) {
+      const double exact = exact_spread(model, {1}, launches[launch].message) - exact_spread(model, {1});
+      const Figure& gain = measurement.figures[launch];
+      EXPECT_NEAR(gain.mean, exact, 2.5 * gain.error()) << seed;
+      covered += std::abs(gain.mean - exact) <= gain.error() ? 1 : 0;
+    }
+  }
+  EXPECT_GT(covered / 20 / 7, 0.85);
 }
 
 }  // namespace

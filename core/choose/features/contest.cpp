@@ -67,12 +67,12 @@ class Contest {
   double sample(std::span<Entrant> group, double work) {
     Vec<Message> messages;
     for (const Entrant& entrant : group) messages.push_back(message_of_(entrant.place));
-    const Samples samples = sampler_.sample(messages, work);
-    rounding_ = 1e-10 * std::abs(samples.rows[0][0]);
+    const Measurement samples = sampler_.sample(messages, work);
+    rounding_ = 1e-10 * std::abs(samples.figures[0].mean);
     for (size_t lane = 0; lane < group.size(); ++lane) {
       Entrant& entrant = group[lane];
       entrant.work += work;
-      Figure gain = samples.figure(lane + 1, 0);
+      Figure gain = samples.figures[lane + 1];
       if (goal_ == Goal::kLeast) gain.mean = -gain.mean;
       entrant.gain = entrant.gain.pooled(gain, work / entrant.work);
     }

@@ -17,8 +17,10 @@ Vec<Figure> measure_gains(const Scenario& scenario, Span<NodeId> seeds, Span<Fea
   const Estimator estimator{0, [&](double work) { return forward.measure(work); }};
   const double least_error = precision.tolerance * negligible_error(scenario);
   const auto allowed_errors = [&](Span<Figure> gains) {
-    const double largest = std::ranges::max(gains, {}, &Figure::mean).mean;
-    return Vec<double>(gains.size(), std::max(precision.tolerance * largest, least_error));
+    const double largest = std::ranges::max(gains.subspan(1), {}, &Figure::mean).mean;
+    Vec<double> allowed(gains.size(), std::max(precision.tolerance * largest, least_error));
+    allowed[0] = kNever;  // the spread that they add to
+    return allowed;
   };
   const Vec<Figure> gains = measure_to(allowed_errors, {&estimator, 1}, budget);
   return {gains.begin() + 1, gains.end()};
@@ -37,7 +39,7 @@ Vec<Figure> estimate_gains(const Scenario& scenario, Span<NodeId> seeds, Span<Fe
   if (candidates.size() <= kMostSampled)
     return measure_gains(scenario, seeds, candidates, sampler.guide(), precision, budget);
 
-  const Vec<Prospect> by_feature = sampler.prospects();
+  const Vec<Prospect> by_feature = sampler.prospects(/*is_quick=*/false);
   Vec<Prospect> prospects;
   for (const FeatureId feature : candidates) prospects.push_back(by_feature[feature]);
   const Vec<uint32_t> places = most_promising(prospects, kMostSampled);

@@ -1,5 +1,7 @@
 #include "core/choose/features/message_sampler.h"
 
+#include "core/estimate/lane_set_estimator.h"
+
 namespace influence {
 
 double feature_budget(const Precision& precision) {
@@ -48,7 +50,7 @@ void MessageSampler::centre_on(const Message& message, size_t added, size_t drop
 }
 
 // The sample is as large as the tolerance needs, within a part of the step's budget.
-Vec<Prospect> MessageSampler::prospects() {
+Vec<Prospect> MessageSampler::prospects(bool is_quick) {
   const Launch launch{centre_, seeds_};
   LaneSampler sampler(scenario_, {&launch, 1}, guide_);
   Vec<Visit> visits;
@@ -59,25 +61,53 @@ Vec<Prospect> MessageSampler::prospects() {
     const Figure spread = samples.figure(0);
     work_ += samples.work;
     unseen_ = spread.unseen;
+    spread_ = spread.mean;
     if (spread.error() == 0) break;
+    // Where cascades are all much alike, two show as much as eight.
+    if (samples.rows.size() >= kFewestDraws)
+      centre_tuning_.fewest_draws = spread.error() < spread.mean / 2 ? 2 : kFewestDraws;
     // What is unseen counts for more here, since a gain may be a small part of the spread.
     const double allowed = std::max(precision_.tolerance * spread.mean, std::numeric_limits<double>::min());
     const double growth = Figure{0, spread.scatter * kPilotShare, spread.unseen / kPilotShare}.growth_for(allowed);
     work = std::max(work, samples.work);
     screen_work_ = std::max<double>(std::min(work * growth, kPilotShare * step_budget_), kItemsPerTask);
   }
-  return screen_.score(centre_, visits, guide_);
+  // The screen spends about this much on an edge that it has not met before.
+  constexpr double kWorkPerEdge = 16;
+  const double most_edges = std::max<double>(step_budget_ / kWorkPerEdge, 64 * kItemsPerTask);
+  return screen_.score(centre_, visits, guide_, is_quick ? most_edges : kNever, random_());
 }
 
-Samples MessageSampler::sample(Span<Message> others, double work) {
+// Under IC a forward sample takes whole cascades. Where they are wide, fewer reverse sets tell the same.
+std::optional<Measurement> MessageSampler::sample_by_sets(Span<Launch> launches, double work) {
+  // A gain as small as the tolerance should decide this many sets.
+  constexpr double kDecided = 16;
+  const double forward = kFewestDraws * centre_tuning_.work_per_draw / centre_tuning_.effort;
+  const double sets = kDecided * scenario_.model.graph.node_count() / (precision_.tolerance * spread_);
+  const auto is_cheaper = [&] { return spread_ > 0 && std::max(sets * work_per_set_, work) < forward; };
+  if (!LaneSetEstimator::serves(scenario_) || !is_cheaper()) return std::nullopt;
+  LaneSetEstimator estimator(scenario_, launches, Comparison::kAgainstFirst, random_());
+  work_ += estimator.measure(kPilotShare * work).work;
+  work_per_set_ = estimator.work_per_set();
+  if (!is_cheaper()) return std::nullopt;
+  return estimator.measure(std::max(sets * work_per_set_, work));
+}
+
+Measurement MessageSampler::sample(Span<Message> others, double work) {
   Vec<Launch> launches{{centre_, seeds_}};
   for (const Message& message : others) launches.push_back({message, seeds_});
+  if (std::optional<Measurement> by_sets = sample_by_sets(launches, work)) {
+    work_ += by_sets->work;
+    return *std::move(by_sets);
+  }
   // Slopes belong to lanes, whose messages differ from one sample to the next.
   lanes_tuning_.slopes = {};
   if (lanes_tuning_.work_per_draw == 0) lanes_tuning_.passes_per_bar = centre_tuning_.passes_per_bar;
-  Samples samples = LaneSampler(scenario_, launches, guide_).sample(work, lanes_tuning_, random_());
+  const Samples samples = LaneSampler(scenario_, launches, guide_).sample(work, lanes_tuning_, random_());
   work_ += samples.work;
-  return samples;
+  Measurement measurement{{samples.figure(0)}, samples.work};
+  for (size_t lane = 1; lane < launches.size(); ++lane) measurement.figures.push_back(samples.figure(lane, 0));
+  return measurement;
 }
 
 }  // namespace influence

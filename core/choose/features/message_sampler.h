@@ -23,11 +23,11 @@ class MessageSampler {
   // Moves to one of the messages that it is ready for.
   void move_to(const Message& message) { centre_ = message; }
 
-  // For the message at the centre.
-  Vec<Prospect> prospects();
+  // For the message at the centre. To be quick, those of a wide cascade come from a sample of the edges that it tries.
+  Vec<Prospect> prospects(bool is_quick = true);
 
-  // Lane 0 is the message at the centre, and up to kMostLanes - 1 others follow.
-  Samples sample(Span<Message> others, double work);
+  // The spread of the message at the centre, then the gain over it of each of up to kMostLanes - 1 others.
+  Measurement sample(Span<Message> others, double work);
 
   const Message& centre() const { return centre_; }
   const Guide& guide() const { return guide_; }
@@ -37,6 +37,8 @@ class MessageSampler {
   bool is_spent() const { return work_ > precision_.budget; }
 
  private:
+  std::optional<Measurement> sample_by_sets(Span<Launch> launches, double work);
+
   const Scenario& scenario_;
   Span<NodeId> seeds_;
   Span<FeatureId> candidates_;
@@ -54,6 +56,8 @@ class MessageSampler {
   // The usual outcome of a take-off says nothing of who is reached, or of what a feature adds.
   Tuning centre_tuning_{.finishes_all = true}, lanes_tuning_{.finishes_all = true};
   double screen_work_ = kItemsPerTask;
+  double spread_ = 0;        // of the centre, beyond the seeds
+  double work_per_set_ = 1;  // as last seen
 };
 
 }  // namespace influence

@@ -12,31 +12,66 @@ constexpr uint32_t kStepsAhead = 32;
 
 Screen::Screen(const Scenario& scenario, Span<NodeId> seeds)
     : scenario_(scenario),
-      seed_count_(seeds.size()),
+      seeds_(seeds),
       weights_(scenario.model.derived<Weights>()),
       out_edges_(scenario.model.derived<OutEdges>()),
-      in_message_(scenario.model.features.size()),
-      slots_(scenario.model) {
+      in_message_(scenario.model.features.size()) {
   const auto& strengths = scenario.model.strength;
   if (const double total = std::accumulate(strengths.begin(), strengths.end(), 0.0); total > 0) {
     usual_strength_ = total / static_cast<double>(strengths.size());
   }
-  for (const NodeId seed : seeds) index_of(seed);
-  for (uint32_t seed = 0; seed < seed_count_; ++seed) expand(seed);
+}
+
+void Screen::start_afresh() {
+  slots_.emplace(scenario_.model);
+  nodes_.clear();
+  levels_.clear();
+  expanded_.clear();
+  arcs_ = {};
+  edge_of_arc_.clear();
+  sample_.clear();
+  for (const NodeId seed : seeds_) index_of(seed);
+}
+
+void Screen::take_all(Span<Visit> visits) {
+  for (size_t index = 0; index < nodes_.size(); ++index) nodes_[index].chance = index < seeds_.size() ? 1 : 0;
+  for (uint32_t seed = 0; seed < seeds_.size(); ++seed) expand(seed);
+  for (const auto [id, weight] : visits) {
+    const uint32_t index = index_of(id);
+    nodes_[index].chance = std::min(1.0F, nodes_[index].chance + weight);
+    expand(index);
+  }
+}
+
+void Screen::take_sample(Vec<Visit> visits, const Guide& guide, double count, uint64_t random_seed) {
+  for (const NodeId seed : seeds_) visits.push_back({seed, 1});
+  sample_ = sample_tried_edges(*guide.proposals, scenario_.is_threshold(), visits, count, random_seed);
+  for (size_t place = 0; place < sample_.size(); ++place) {
+    if (place + kStepsAhead < sample_.size()) slots_->prefetch(sample_[place + kStepsAhead].target);
+    sample_[place].target = index_of(sample_[place].target);
+  }
+  std::erase_if(sample_, [&](const TriedEdge& tried) { return tried.target < seeds_.size(); });
+  edges_tried_ = 0;
+  for (const auto [id, weight] : visits) {
+    edges_tried_ += double{weight} * out_edges_.length(id);
+    if (!slots_->has(id)) continue;
+    float& chance = nodes_[index_of(id)].chance;
+    chance = std::min(1.0F, chance + weight);
+  }
 }
 
 uint32_t Screen::index_of(NodeId id) {
-  return slots_.get(id, [&](const Slot& /*slot*/) { nodes_.push_back({id}); }).index;
+  return slots_->get(id, [&](const Slot& /*slot*/) { nodes_.push_back({id}); }).index;
 }
 
 void Screen::expand(uint32_t node) {
   checkpoint();
   if (std::exchange(nodes_[node].is_expanded, true)) return;
   expanded_.push_back(node);
-  for (const OutEdge& edge : out_edges_[nodes_[node].id]) slots_.prefetch(edge.target);
+  for (const OutEdge& edge : out_edges_[nodes_[node].id]) slots_->prefetch(edge.target);
   for (const auto [id, edge] : out_edges_[nodes_[node].id]) {
     const uint32_t target = index_of(id);
-    if (target < seed_count_) continue;
+    if (target < seeds_.size()) continue;
     arcs_.values.push_back({target, 0});
     edge_of_arc_.push_back(edge);
   }
@@ -51,7 +86,7 @@ bool Screen::look_further(double notable_gain, const Guide& guide) {
   const auto enqueue = [&](uint32_t index) {
     if (!std::exchange(nodes_[index].was_queued, true)) queue.push_back(index);
   };
-  for (auto index = static_cast<uint32_t>(seed_count_); index < nodes_.size(); ++index) {
+  for (auto index = static_cast<uint32_t>(seeds_.size()); index < nodes_.size(); ++index) {
     const Node& node = nodes_[index];
     if (guide.unit * node.rise * (node.potential - node.worth) > notable_gain) enqueue(index);
   }
@@ -82,11 +117,13 @@ void Screen::weigh(const Appeal& appeal, const Guide& guide) {
     for (size_t index = begin; index < end; ++index) {
       if (index + kStepsAhead < end) {
         weights_.prefetch(nodes_[index + kStepsAhead].id);
-        guide.proposals->prefetch_node(nodes_[index + kStepsAhead].id);
+        guide.proposals->prefetch_potential(nodes_[index + kStepsAhead].id);
+        __builtin_prefetch(&out_edges_.offsets[nodes_[index + kStepsAhead].id]);
         __builtin_prefetch(scenario_.model.interests[nodes_[index + kStepsAhead / 2].id].data());
       }
       Node& node = nodes_[index];
       Levels& levels = levels_[index];
+      node.followers = out_edges_.length(node.id);
       node.potential = guide.proposals->potential(node.id);
       const bool responds = weights_.responds(node.id);
       const double match = responds ? match_of(scenario_.model, scenario_.model.interests[node.id],
@@ -102,20 +139,28 @@ void Screen::weigh(const Appeal& appeal, const Guide& guide) {
       node.uniform_weight = levels.now.is_uniform() ? static_cast<float>(timely_share * levels.now(0)) : -1;
     }
   });
+  const auto weight_of = [&](uint32_t target, EdgeId edge) {
+    const float uniform = nodes_[target].uniform_weight;
+    return uniform < 0 ? static_cast<float>(timely_share * levels_[target].now(edge)) : uniform;
+  };
   parallel_ranges(arcs_.values.size(), 8 * kItemsPerTask, [&](size_t begin, size_t end) {
     for (size_t place = begin; place < end; ++place) {
       if (place + kStepsAhead < end) __builtin_prefetch(&nodes_[arcs_.values[place + kStepsAhead].target]);
       Arc& arc = arcs_.values[place];
-      arc.weight = nodes_[arc.target].uniform_weight;
-      if (arc.weight < 0) arc.weight = static_cast<float>(timely_share * levels_[arc.target].now(edge_of_arc_[place]));
+      arc.weight = weight_of(arc.target, edge_of_arc_[place]);
     }
   });
+  for (TriedEdge& tried : sample_) tried.weight = weight_of(tried.target, tried.edge);
 }
 
-float Screen::still_open(const Node& source, const Arc& arc) const {
+float Screen::still_open(float source_chance, const Arc& arc) const {
   if (scenario_.is_threshold()) return 1;
   constexpr float kTiny = std::numeric_limits<float>::epsilon();
-  return std::min(1.0F, (1 - nodes_[arc.target].chance + kTiny) / (1 - source.chance * arc.weight + kTiny));
+  return std::min(1.0F, (1 - nodes_[arc.target].chance + kTiny) / (1 - source_chance * arc.weight + kTiny));
+}
+
+float Screen::still_open(const TriedEdge& tried) const {
+  return still_open(tried.source_chance, {tried.target, tried.weight});
 }
 
 // Targets mostly come after their sources, so a sweep from the end carries worth along a whole chain.
@@ -130,17 +175,20 @@ void Screen::sweep_worth(double unit) {
     for (uint32_t place = arcs_.begin(row); place < arcs_.end(row); ++place) {
       if (place >= 2 * kStepsAhead) __builtin_prefetch(&nodes_[arcs_.values[place - 2 * kStepsAhead].target].chance);
       const Arc& arc = arcs_.values[place];
-      beyond += arc.weight * still_open(source, arc) * nodes_[arc.target].worth;
+      beyond += arc.weight * still_open(source.chance, arc) * nodes_[arc.target].worth;
     }
     source.worth = std::min(source.potential, own_value(source) + beyond);
     steps += beyond;
   }
   // Beyond the sample, take each edge for an average one.
-  const auto usual_step = static_cast<float>(steps / static_cast<double>(arcs_.values.size() + 1));
+  double sampled_steps = 0;
+  for (const TriedEdge& tried : sample_)
+    sampled_steps += tried.tries * tried.weight * still_open(tried) * nodes_[tried.target].worth;
+  const auto usual_step = static_cast<float>(sample_.empty() ? steps / static_cast<double>(arcs_.values.size() + 1)
+                                                             : sampled_steps / edges_tried_);
   for (Node& node : nodes_) {
     if (!node.is_expanded)
-      node.worth =
-          std::min(node.potential, own_value(node) + usual_step * static_cast<float>(out_edges_.length(node.id)));
+      node.worth = std::min(node.potential, own_value(node) + usual_step * static_cast<float>(node.followers));
   }
 }
 
@@ -159,7 +207,9 @@ Vec<Prospect> Screen::add_up(const Appeal& appeal, double unit) {
               inflow.most + exposed * std::max(rise, 0.0F), inflow.now + open * now, inflow.most_now + exposed * now};
   };
   Vec<std::pair<float, float>> exposures(nodes_.size());  // where the edge makes no difference
-  for (uint32_t row = 0; row < expanded_.size(); ++row) {
+  for (const TriedEdge& tried : sample_)
+    weigh_inflow(tried.target, tried.edge, tried.tries * still_open(tried), tried.tries);
+  for (uint32_t row = 0; sample_.empty() && row < expanded_.size(); ++row) {
     checkpoint();
     if (row + kStepsAhead < expanded_.size()) __builtin_prefetch(&nodes_[expanded_[row + kStepsAhead]].chance);
     const Node& source = nodes_[expanded_[row]];
@@ -170,7 +220,7 @@ Vec<Prospect> Screen::add_up(const Appeal& appeal, double unit) {
         __builtin_prefetch(&exposures[coming]);
       }
       const Arc& arc = arcs_.values[place];
-      const float open = source.chance * still_open(source, arc);
+      const float open = source.chance * still_open(source.chance, arc);
       if (nodes_[arc.target].uniform_weight < 0) {
         weigh_inflow(arc.target, edge_of_arc_[place], open, source.chance);
       } else {
@@ -183,7 +233,7 @@ Vec<Prospect> Screen::add_up(const Appeal& appeal, double unit) {
   const Model& model = scenario_.model;
   Vec<Prospect> prospects(model.features.size());
   Prospect elasticity;  // to the appeal
-  for (auto index = static_cast<uint32_t>(seed_count_); index < nodes_.size(); ++index) {
+  for (auto index = static_cast<uint32_t>(seeds_.size()); index < nodes_.size(); ++index) {
     checkpoint();
     if (index + kStepsAhead < nodes_.size()) {
       __builtin_prefetch(model.interests.offsets.data() + nodes_[index + kStepsAhead].id);
@@ -216,16 +266,19 @@ Vec<Prospect> Screen::add_up(const Appeal& appeal, double unit) {
   return prospects;
 }
 
-Vec<Prospect> Screen::score(const Message& message, Span<Visit> visits, const Guide& guide) {
+Vec<Prospect> Screen::score(const Message& message, Span<Visit> visits, const Guide& guide, double most_edges,
+                            uint64_t random_seed) {
   std::ranges::fill(in_message_, 0);
   for (const FeatureId feature : message) in_message_[feature] = 1;
-  for (size_t index = 0; index < nodes_.size(); ++index) nodes_[index].chance = index < seed_count_ ? 1 : 0;
-  for (const auto [id, weight] : visits) {
-    const uint32_t index = index_of(id);
-    nodes_[index].chance = std::min(1.0F, nodes_[index].chance + weight);
-    expand(index);
-  }
-  const bool is_first = levels_.empty();
+  double edges = 0;
+  for (const NodeId seed : seeds_) edges += out_edges_.length(seed);
+  for (const Visit& visit : visits) edges += out_edges_.length(visit.node);
+  const bool is_wide = std::min<double>(edges, scenario_.model.graph.edge_count()) > most_edges;
+  // What earlier messages led to is kept, unless it has piled up.
+  const bool is_first =
+      !slots_ || is_wide || !sample_.empty() || static_cast<double>(arcs_.values.size()) > 2 * most_edges;
+  if (is_first) start_afresh();
+  is_wide ? take_sample({visits.begin(), visits.end()}, guide, most_edges / 4, random_seed) : take_all(visits);
   const Appeal appeal(scenario_.model, message);
   const auto prospects_after = [&](int sweeps) {
     weigh(appeal, guide);
