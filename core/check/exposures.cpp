@@ -45,14 +45,12 @@ ExposureScanner::Tables::Tables(const Trial& trial)
     moments = outlook.moments(Sight::kHindsight, readers);
     if (max_delay != kNoMaxDelay) last_moments = outlook.moments(Sight::kHindsight, readers, max_delay);
   }
-  Vec<Timing> by_moment(moments.all.size());
-  for_each_key(static_cast<uint32_t>(by_moment.size()), [&](uint32_t place) {
-    const Moment& moment = moments.all[place];
-    by_moment[place] = {moment.position, outlook.arriving_share(0, std::min(trial.end - moment.time, max_delay))};
-  });
+  outlook.forget_crowd();
   timings.resize(moments.of_entry.size());
-  for_each_key(static_cast<uint32_t>(timings.size()),
-               [&](uint32_t entry) { timings[entry] = by_moment[moments.of_entry[entry]]; });
+  for_each_key(static_cast<uint32_t>(timings.size()), [&](uint32_t entry) {
+    const double time = trial.log.first.values[entry].time;
+    timings[entry] = {outlook.position(time), outlook.arriving_share(0, std::min(trial.end - time, max_delay))};
+  });
   for_each_key(trial.log.item_count, [&](ItemId item) {
     const Appeal appeal(trial.model, trial.catalog.features[item]);
     appeals[item] = {appeal.value(), appeal.dilution()};

@@ -75,7 +75,7 @@ class ExposureScanner {
   static constexpr uint32_t kAhead = 4;  // the steps from one round of prefetches to the next
 
   struct Timing {
-    double position;  // as of a moment
+    double position;
     double arriving;  // the share of the action's influence that is in time to be a later action's cause
   };
 

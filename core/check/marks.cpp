@@ -27,7 +27,7 @@ double Ramp::set_off_by_bin(Span<Mark> marks, double time) const {
 Marks::Marks(const Lists<Event>& events, Span<uint32_t> groups, size_t group_count, const LagBins& bins,
              const Kernel& kernel, double end)
     : directories_(group_count) {
-  constexpr uint64_t kBucketsPerMark = 4;
+  constexpr uint64_t kBucketsPerMark = 2;
   constexpr uint32_t kNoGroup = UINT32_MAX;
   Vec<uint32_t> group_of(events.values.size());
   Vec<uint32_t> sizes(group_count);

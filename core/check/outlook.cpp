@@ -39,6 +39,7 @@ Outlook::Outlook(const Model& model, const Lists<Event>& events, const Catalog& 
   for_each_key(events.count(), [&](ItemId item) {
     if (events.length(item) == 0) return;
     Course& course = courses_[item];
+    course.actors = events.length(item);
     course.popularity = Appeal(background_.popularity_effects, catalog.features[item]).value();
     for (size_t stretch = 0; stretch < kStretches; ++stretch) {
       const double before = std::exchange(course.all_set_off, set_off_by_all(item, end_of_stretch(stretch)));
@@ -111,15 +112,17 @@ double Outlook::factor_ahead(ItemId item, double time) const {
 }
 
 Moment Outlook::moment(ItemId item, double time, Sight sight) const {
-  Moment moment{.time = time, .position = position(time), .item = item, .next_stretch = kStretches};
+  Moment moment;
+  moment.time = time;
+  moment.position = position(time);
+  moment.item = item;
   if (time >= end_) return moment;
   const Span<Mark> marks = crowd(item);
   const Course& course = courses_[item];
   moment.to_come = static_cast<float>(course.popularity * still_to_come(kLaunch, marks[0].time, time) +
                                       still_to_come(kCrowd, marks, time, sight));
-  moment.factor = static_cast<float>(sight == Sight::kAhead
-                                         ? factor_ahead(item, time)
-                                         : own_popularity(static_cast<double>(marks.size()) - 1, course.all_set_off));
+  moment.factor = static_cast<float>(sight == Sight::kAhead ? factor_ahead(item, time)
+                                                            : own_popularity(course.actors - 1.0, course.all_set_off));
   if (moment.position == kNever) {
     moment.phase = turnover_->phase_at(time + mean_lag(end_ - time));
     return moment;
@@ -128,15 +131,16 @@ Moment Outlook::moment(ItemId item, double time, Sight sight) const {
   const size_t next = std::min(static_cast<size_t>(moment.position / periods * kStretches) + 1, kStretches);
   const double later = std::accumulate(course.set_off.begin() + next, course.set_off.end(), 0.0);
   double now = 1;
+  moment.blend.next_stretch = kStretches;
   // Less than this is rounding.
   constexpr double kLeastLater = 1e-9;
   if (sight == Sight::kHindsight && later > kLeastLater * std::max(course.all_set_off, kLeastLater)) {
     const double soon = std::max(course.all_set_off - later - set_off_by_all(item, time), 0.0);
     now = soon / (soon + later);
-    moment.later = static_cast<float>(1 / (soon + later));
-    moment.next_stretch = static_cast<int32_t>(next);
+    moment.blend.later = static_cast<float>(1 / (soon + later));
+    moment.blend.next_stretch = static_cast<int32_t>(next);
   }
-  moment.now = static_cast<float>(
+  moment.blend.now = static_cast<float>(
       now / background_.present_activity[static_cast<size_t>(std::min(moment.position, periods - 1))]);
   return moment;
 }
@@ -182,7 +186,9 @@ void Outlook::tabulate(size_t level, double reads, Span<uint32_t> starts, Moment
     if (reads * shares[group] > kLeastReadsPerCell * static_cast<double>(rows)) groups.push_back(group);
   }
   sort_cancellably(groups, [&](uint32_t left, uint32_t right) { return shares[left] > shares[right]; });
-  groups.resize(std::min(groups.size(), kMostCellsPerAction * entries_ / rows));
+  // No result depends on the table, so it takes only memory that is to spare.
+  const size_t spare = (host.memory_limit - std::min(memory_in_use(), host.memory_limit)) / 8;
+  groups.resize(std::min(groups.size(), std::min(kMostCellsPerAction * entries_, spare / sizeof(float)) / rows));
   Moments::Table& table = moments.tables[level];
   table = {Vec<uint32_t>(shares.size(), Moments::kNoColumn), Vec<float>(groups.size() * rows)};
   for (uint32_t column = 0; column < groups.size(); ++column) table.columns[groups[column]] = column;
@@ -261,13 +267,13 @@ inline Shares Viewpoint::shares_at(const Moment& moment) const {
   const Outlook::ByStretch& set_off = outlook_.courses_[moment.item].set_off;
   Outlook::ByStretch terms;
   for (int32_t stretch = 0; stretch < int32_t{Outlook::kStretches}; ++stretch)
-    terms[stretch] = set_off[stretch] * shares_[stretch] * (stretch >= moment.next_stretch ? 1.0F : 0.0F);
+    terms[stretch] = set_off[stretch] * shares_[stretch] * (stretch >= moment.blend.next_stretch ? 1.0F : 0.0F);
   std::array<float, 4> sums{};
   for (size_t first = 0; first < terms.size(); first += sums.size()) {
     for (size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += terms[first + lane];
   }
-  const double share = moment.now * outlook_.presence(node_, moment.position) +
-                       double{moment.later} * ((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  const double share = moment.blend.now * outlook_.presence(node_, moment.position) +
+                       double{moment.blend.later} * ((sums[0] + sums[1]) + (sums[2] + sums[3]));
   Shares shares = ratios_;
   for (double& each : shares) each *= share;
   return shares;
@@ -294,8 +300,7 @@ double Viewpoint::hazard(uint32_t place, double own_time) const {
     for (size_t trigger = kCrowd; trigger < kTriggers; ++trigger)
       total -= outlook_.still_to_come(trigger, own_time, time) * shares[trigger];
     const double own = outlook_.any_kernel_.mass(outlook_.bins_.cover(outlook_.end_ - own_time));
-    factor = outlook_.own_popularity(static_cast<double>(outlook_.crowd(item).size()) - 2,
-                                     outlook_.courses_[item].all_set_off - own);
+    factor = outlook_.own_popularity(outlook_.courses_[item].actors - 2.0, outlook_.courses_[item].all_set_off - own);
   }
   return std::max(total, 0.0) * factor * background_.activity[node_] *
          mean_affinity(background_.affinities, outlook_.catalog_.features[item],

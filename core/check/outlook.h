@@ -18,10 +18,16 @@ struct Moment {
   ItemId item = 0;
   float to_come = 0;  // what the launch and the crowd still set off
   float factor = 0;   // on the hazard of a node that has not acted; 0 if nothing is to come
-  // Within the calendar: the weights of a node's presence now, and of its shares from `next_stretch` on.
-  float now = 0, later = 0;
-  int32_t next_stretch = 0;
-  Turnover::Phase phase{};  // after the calendar
+
+  // The weights of a node's presence now, and of its shares from `next_stretch` on.
+  struct Blend {
+    float now, later;
+    int32_t next_stretch;
+  };
+  union {
+    Blend blend{};          // within the calendar
+    Turnover::Phase phase;  // after it
+  };
 };
 
 // A moment for each item and time of a log's first actions. Ties share one.
@@ -52,6 +58,9 @@ class Outlook {
   // which changes the speed alone.
   Moments moments(Sight sight, double readers, double lag = 0, double cut = -kNever) const;
 
+  // Frees what only moments and rates need.
+  void forget_crowd() { marks_[kCrowd] = {}; }
+
   // The background's rates at the node's own action, given that it was there, for each width of the first bin. The
   // others' actions up to that time count, and so do ties.
   struct Rates {
@@ -68,7 +77,9 @@ class Outlook {
     return 1 / Background::staying_factor(background_.stays[source], background_.stays[target],
                                           background_.settings[0].usual_presence);
   }
-  // The chance that the node is there at a moment's position.
+  // In the model's calendar, or kNever after it.
+  double position(double time) const;
+  // The chance that the node is there at a position.
   double presence(NodeId node, double position) const {
     return position == kNever ? background_.stays[node].is_there : background_.stays[node].chance_at(position);
   }
@@ -89,10 +100,10 @@ class Outlook {
     ByStretch set_off;  // in each stretch of the calendar
     double all_set_off;
     double popularity;
+    uint32_t actors;
   };
 
   Span<Mark> crowd(ItemId item) const { return marks_[kCrowd].run(0, item); }
-  double position(double time) const;
   // `time` is not before the item's first action.
   Moment moment(ItemId item, double time, Sight sight) const;
   // `starts` has each item's first moment.
