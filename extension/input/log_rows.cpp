@@ -1,6 +1,7 @@
 #include "extension/input/log_rows.h"
 
 #include "core/base/build_lists.h"
+#include "core/evidence/times.h"
 #include "extension/input/log_sources.h"
 
 namespace influence::pg {
