@@ -119,9 +119,12 @@ double InfluenceFit::gather_credit() {
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
       checkpoint();
       items_.prefetch(facts_.item_ahead(entry, 16));
+      items.prefetch(facts_.item_ahead(entry, 16));
       const double credit = credit_of(entry);
       if (credit == 0) continue;
       for (const Neighbour& neighbour : neighbours_[entry]) {
+        const ptrdiff_t ahead = std::min<ptrdiff_t>(&neighbours_.values.back() - &neighbour, 12);
+        sources.prefetch(graph_.source((&neighbour)[ahead].edge));
         edges_.add_credit(neighbour.edge, neighbour.credit);
         sources.add(graph_.source(neighbour.edge), neighbour.credit);
       }
@@ -187,7 +190,7 @@ double InfluenceFit::update_strengths(double credit) {
   for (FeatureId feature = 0; feature < strength_.size(); ++feature) {
     const double step = kOverRelaxation * std::log(strengths_[feature].value / strength_[feature]);
     double& stride = strides_[feature];
-    stride = std::clamp(step * stride > 0 ? step + kMomentum * stride : step / kOverRelaxation, -1.0, 1.0);
+    stride = std::clamp(step * stride >= 0 ? step + kMomentum * stride : step / kOverRelaxation, -1.0, 1.0);
     strength_[feature] = std::clamp(strength_[feature] * std::exp(stride), 1e-6, 1e6);
     strengths_[feature].value = static_cast<float>(strength_[feature]);
     moved += std::abs(step) * strengths_[feature].credit;

@@ -68,9 +68,12 @@ class PooledFit {
       const double little = kSettled * (credit_.of(kInfluence) + kNegligibleShare * actions);
       const bool has_settled =
           round >= kLeastRounds && credit_.moved < little && std::abs(totals_[kInfluence] - before) < little / 2;
-      if (round == kMostRounds || (has_settled && by_content < little / 2)) break;
       // Where only the features still move, they need no new credit for each step.
-      for (int step = 0; step < (has_settled ? kStepsOfContent : 1); ++step) by_content = influence_.update();
+      if (has_settled) {
+        for (int step = 0; step < kStepsOfContent && by_content >= little / 2; ++step) by_content = influence_.update();
+      }
+      if (round == kMostRounds || (has_settled && by_content < little / 2)) break;
+      if (!has_settled) by_content = influence_.update();
     }
     influence_.finish();
     expose();

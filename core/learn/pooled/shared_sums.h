@@ -59,6 +59,7 @@ class SharedCredit {
       sums.add(2 * member, credit);
       sums.add(2 * member + 1, credit * credit);
     }
+    [[gnu::always_inline]] void prefetch(size_t member) const { sums.prefetch(2 * member); }
   };
   Adder adder() { return {sums_.adder()}; }
 
