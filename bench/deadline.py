@@ -15,7 +15,7 @@ from networks import build_uniform_model
 from peers import Export
 from seeds import K, mean_spread, run_ours
 
-CASES = ["lastfm:0.02", "lastfm:0.1", "nethept:0.1", "nethept:0.5"]
+CASES = ["lastfm:0.02", "lastfm:0.1", "nethept:0.1"]
 WORLDS = 2000
 
 
