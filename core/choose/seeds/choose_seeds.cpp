@@ -174,8 +174,6 @@ class SeedSearch {
         std::max(size(), std::min((sets_are_large() ? 8 : 2) * size(), affordable_sets(kCertifyingCap)));
     if (needed > most && !is_last) return false;
     guarantee_ = certifier_.certify(claim, std::min(needed, most));
-    // A check can be unlucky, and a larger one costs less than a larger sample.
-    if (guarantee_ < goal() && 2 * needed <= most) guarantee_ = certifier_.certify(claim, std::min(3 * needed, most));
     return guarantee_ >= goal() || is_last;
   }
 
