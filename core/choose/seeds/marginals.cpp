@@ -9,7 +9,11 @@ namespace {
 
 constexpr size_t kNodesPerTask = size_t{1} << 16;
 
+// Entries that are filtered without a branch, before those that pass are handled.
+constexpr size_t kAtOnce = 2048;
+
 constexpr double kHugeSet = 512;
+constexpr Offer kLowestOffer{-1, 0, 0};
 
 // Keeps the `count` best offers.
 void keep_best(Vec<Offer>& offers, size_t count) {
@@ -79,8 +83,8 @@ void Marginals::count_members() {
   }
 }
 
-// Of every `stride`-th candidate, those that reach `floor`: all of them, or at least the best `wanted`.
-Vec<Offer> Marginals::offers_from(const Offer& floor, size_t wanted, size_t stride) const {
+// The offers that reach `floor`. If there are `wanted`, just the best that many, with the worst of them last.
+Vec<Offer> Marginals::best_offers(Span<NodeId> nodes, const Offer& floor, size_t wanted) const {
   const uint32_t* counts = counts_.back().data();
   // Without prices or values, a node's count alone nearly always shows that it is below the bar.
   const bool is_plain = prices_.empty() && sample_.sampler().scenario().values.empty() && unit_ > 0;
@@ -92,38 +96,51 @@ Vec<Offer> Marginals::offers_from(const Offer& floor, size_t wanted, size_t stri
     Offer bar;
   };
   PerWorker<Finalists> finalists;
-  parallel_ranges(candidates_.size(), stride * kNodesPerTask, [&](size_t begin, size_t end) {
+  parallel_ranges(nodes.size(), kNodesPerTask, [&](size_t begin, size_t end) {
     auto& [offers, bar] = finalists.local(Finalists{{}, floor});
-    uint32_t fewest_sets = sets_to_reach(bar);
-    for (const NodeId* candidates = candidates_.data();; begin += stride) {
-      while (begin < end && counts[candidates[begin]] < fewest_sets) begin += stride;
-      if (begin >= end) break;
-      const NodeId node = candidates[begin];
-      const Offer candidate = offer(node, counts[node]);
-      if (candidate < bar || is_gone_[node] || (is_out_ && is_out_(node))) continue;
-      offers.push_back(candidate);
-      if (offers.size() < 2 * wanted) continue;
-      keep_best(offers, wanted);
-      fewest_sets = sets_to_reach(bar = offers.back());
+    std::array<NodeId, kAtOnce> passed;
+    for (; begin < end; begin += kAtOnce) {
+      const uint32_t fewest_sets = sets_to_reach(bar);
+      NodeId* last = passed.data();
+#pragma GCC unroll 4
+      for (const NodeId node : nodes.subspan(begin, std::min(kAtOnce, end - begin))) {
+        *last = node;
+        last += counts[node] >= fewest_sets ? 1 : 0;
+      }
+      for (const NodeId node : std::span(passed.data(), last))
+        __builtin_prefetch(&sample_.sampler().live().nodes[node]);
+      for (const NodeId node : std::span(passed.data(), last)) {
+        const Offer candidate = offer(node, counts[node]);
+        if (candidate < bar || is_gone_[node] || (is_out_ && is_out_(node))) continue;
+        offers.push_back(candidate);
+        if (offers.size() < 2 * wanted) continue;
+        keep_best(offers, wanted);
+        bar = offers.back();
+      }
     }
   });
   Vec<Offer> all;
   finalists.for_each([&](const Finalists& own) { all.insert(all.end(), own.offers.begin(), own.offers.end()); });
+  keep_best(all, wanted);
   return all;
 }
 
+// Where the list is a large part of the candidates, a sample of them sets its bar sooner than selection would.
+std::optional<Offer> Marginals::sampled_bar() const {
+  constexpr size_t kAboveBar = 32;
+  if (candidates_.size() > kAboveBar * shortlist_size_) return std::nullopt;
+  Vec<NodeId> some;
+  for (size_t place = 0; place < candidates_.size(); place += shortlist_size_ / kAboveBar)
+    some.push_back(candidates_[place]);
+  const Vec<Offer> best = best_offers(some, kLowestOffer, kAboveBar);
+  return best.size() == kAboveBar ? std::optional(best.back()) : std::nullopt;
+}
+
 void Marginals::draw_up_shortlist() {
-  // A sample of the candidates sets the bar, which is cheaper than finding the very best of them all.
-  constexpr size_t kSampledAboveBar = 32;
   count_members();
-  const Offer lowest{-1, 0, 0};
-  Vec<Offer> sampled = offers_from(lowest, kSampledAboveBar, shortlist_size_ / kSampledAboveBar);
-  keep_best(sampled, kSampledAboveBar);
-  best_left_out_.reset();
-  if (sampled.size() == kSampledAboveBar) best_left_out_ = sampled.back();
-  const size_t most = 2 * shortlist_size_;
-  heap_ = offers_from(best_left_out_.value_or(lowest), most, 1);
-  keep_best(heap_, most);
+  best_left_out_ = sampled_bar();
+  const size_t most = (best_left_out_ ? 2 : 1) * shortlist_size_;
+  heap_ = best_offers(candidates_, best_left_out_.value_or(kLowestOffer), most);
   if (heap_.size() == most) best_left_out_ = heap_.back();
   sets_of_ = {};
   std::make_heap(heap_.begin(), heap_.end());
@@ -143,7 +160,6 @@ void Marginals::index_shortlist() {
   sets_of_.values.resize(sets_of_.offsets.back());
   for_each_block(
       [&, listed = is_listed.data(), values = sets_of_.values.data()](const SetSample::Block& block, uint32_t* ends) {
-        constexpr size_t kAtOnce = 2048;
         std::array<uint16_t, kAtOnce> found;
         const uint32_t first_set = block.first_set;
         for (size_t begin = 0; begin < block.members.size(); begin += kAtOnce) {

@@ -50,7 +50,8 @@ class Marginals {
   template <class Visit>
   void for_each_block(const Visit& visit);
   void count_members();
-  Vec<Offer> offers_from(const Offer& floor, size_t wanted, size_t stride) const;
+  Vec<Offer> best_offers(Span<NodeId> nodes, const Offer& floor, size_t wanted) const;
+  std::optional<Offer> sampled_bar() const;
   void draw_up_shortlist();
   void index_shortlist();
 
