@@ -18,7 +18,7 @@ class SharedSums {
     void add(size_t index, double amount) const {
       sums_[index] += static_cast<int64_t>(std::clamp(amount, -kLargest, kLargest) * kUnit);
     }
-    void prefetch(size_t index) const { __builtin_prefetch(&sums_[index], 1); }
+    [[gnu::always_inline]] void prefetch(size_t index) const { __builtin_prefetch(&sums_[index], 1); }
 
    private:
     int64_t* sums_;
