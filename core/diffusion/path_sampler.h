@@ -25,13 +25,18 @@ class PathSampler {
         weights_(weights),
         proposals_(&proposals) {
     if (scenario_.has_deadline()) hops_.emplace(scenario_.model.delays, scenario_.deadline);
+    for (const LaneSetup::Seed& seed : seeds_) {
+      const Proposals::Row& row = proposals.row(seed.node);
+      seed_starts_.push_back(seed_starts_.back() + row.length);
+      if (row.length > 0) narrowest_ = std::min<double>(narrowest_, row.narrowest);
+    }
   }
 
   // One draw for each random seed, at most kMostInterleaved. In each, about `effort` paths get past the exact part.
   void draw(double effort, Span<uint64_t> random_seeds, std::span<Draw> draws) {
     const Proposals& proposals = *proposals_;
-    threshold_ = 0;
-    for (const LaneSetup::Seed& seed : seeds_) threshold_ += proposals.row(seed.node).length / effort;
+    threshold_ = seed_starts_.back() / effort;
+    if (threshold_ == 0) return;
     std::array<Walk*, kMostInterleaved> running{};
     for (size_t index = 0; index < draws.size(); ++index) {
       Walk& walk = *(running[index] = &walks_[index]);
@@ -39,6 +44,8 @@ class PathSampler {
       walk.result = &draws[index];
       walk.mark = static_cast<uint16_t>(1U << index);
       walk.next_seed = 0;
+      walk.phase = threshold_ * walk.random.uniform();
+      if (narrowest_ < threshold_) walk.result->jump = threshold_;
     }
     for (std::span<Walk*> walks(running.data(), draws.size()); !walks.empty();) {
       checkpoint();
@@ -67,6 +74,7 @@ class PathSampler {
     Vec<Frame> path;
     size_t depth = 0;
     size_t next_seed = 0;
+    double phase = 0;  // of its points along the seeds' rows, laid end to end
     uint16_t mark = 0;
     Random random{0};
     Draw* result = nullptr;
@@ -85,10 +93,31 @@ class PathSampler {
     const double spacing = threshold_ / likeliest;
     if (row.narrowest < spacing) walk.result->jump = threshold_;
     const double point = spacing * walk.random.uniform();
-    if (!(point < row.length)) return;
+    if (point < row.length) push(walk, {probability, &row, point, spacing, node.index});
+  }
+
+  void push(Walk& walk, const Frame& frame) {
     if (walk.depth == walk.path.size()) walk.path.resize(2 * walk.depth + 16);
-    walk.path[walk.depth++] = {probability, &row, point, spacing, node.index};
-    on_paths_[node.index] |= walk.mark;
+    walk.path[walk.depth++] = frame;
+    on_paths_[frame.index] |= walk.mark;
+  }
+
+  // Starts from the next seed if it is hit, or skips to the one that is. So many seeds cost no more than few.
+  void try_next_seed(Walk& walk) {
+    const auto [seed, lanes] = seeds_[walk.next_seed];
+    const Proposals::Row& row = proposals_->row(seed);
+    const double start = seed_starts_[walk.next_seed++];
+    const double behind = std::fmod(start + walk.phase, threshold_);
+    const double point = behind == 0 ? 0 : threshold_ - behind;
+    if (point >= row.length) {
+      const auto ends = Span<double>(seed_starts_).subspan(walk.next_seed + 1);
+      walk.next_seed += std::ranges::upper_bound(ends, start + point) - ends.begin();
+      return;
+    }
+    LaneValues<Lanes> certain;
+    for (size_t lane = 0; lane < Lanes; ++lane) certain[lane] = lanes >> lane & 1;
+    ++walk.result->work;
+    push(walk, {certain, &row, point, threshold_, weights_.node(seed).index});
   }
 
   // Backs up to a node that has a hit left. False when the draw is complete.
@@ -98,11 +127,7 @@ class PathSampler {
     }
     while (walk.depth == 0) {
       if (walk.next_seed == seeds_.size()) return false;
-      const auto [seed, lanes] = seeds_[walk.next_seed++];
-      LaneValues<Lanes> certain;
-      for (size_t lane = 0; lane < Lanes; ++lane) certain[lane] = lanes >> lane & 1;
-      ++walk.result->work;
-      enter(walk, weights_.node(seed), certain, 1);
+      try_next_seed(walk);
     }
     proposals_->prefetch_guide(*walk.top().row, walk.top().point);
     return true;
@@ -141,6 +166,8 @@ class PathSampler {
   LaneWeights<Lanes>& weights_;
   const Proposals* proposals_;
   std::optional<HopChances> hops_;
+  Vec<double> seed_starts_{0};
+  double narrowest_ = kNever;  // of the seeds' edges
   double threshold_ = 0;
   std::array<Walk, kMostInterleaved> walks_;
   ByIndex<uint16_t> on_paths_;

@@ -13,6 +13,7 @@ ForwardEstimator::ForwardEstimator(const Scenario& scenario, Span<Launch> launch
       tunings_(std::max<size_t>(1, (launches.size() - has_reference() + per_group_ - 1) / per_group_)) {}
 
 double ForwardEstimator::least_work() const {
+  if (scenario_.is_threshold()) return 0;
   return LaneSampler::least_work() * static_cast<double>(tunings_.size() * launches_.back().seeds.size());
 }
 

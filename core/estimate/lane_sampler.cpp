@@ -200,20 +200,11 @@ Samples LaneSampler::sample(double work, Tuning& tuning, uint64_t random_seed, V
     }
     return summarise(draws, tuning);
   };
-  // Under LT a draw visits every seed, whatever its effort. Where that counts, and the work allows, most of a draw must
-  // go to paths: a pilot that spent it all on the seeds would predict far more work than is needed.
-  const double on_seeds = kWorkPerVisit * static_cast<double>(setup_.seeds().size());
-  const bool is_seed_heavy =
-      setup_.scenario().is_threshold() && on_seeds >= kItemsPerTask && work >= 2 * kFewestDraws * on_seeds;
-  const double fixed = is_seed_heavy ? on_seeds : 0;
-  const double on_effort =
-      std::max(work / kMostDraws - fixed, std::min(work / kFewestDraws - fixed, kFewestDraws * fixed));
   for (uint64_t stream = 0;; ++stream) {
     const bool is_known = tuning.work_per_draw > 0;
-    const double varying = is_seed_heavy ? std::max(tuning.work_per_draw - fixed, 1.0) : tuning.work_per_draw;
-    const double growth = is_known ? on_effort / varying : 1;
+    const double growth = is_known ? work / kMostDraws / tuning.work_per_draw : 1;
     const double effort = std::clamp(std::round(tuning.effort * std::min(growth, kMostDraws / 2)), 1.0, kLargestEffort);
-    const double work_per_draw = fixed + varying * effort / std::exchange(tuning.effort, effort);
+    const double work_per_draw = tuning.work_per_draw * effort / std::exchange(tuning.effort, effort);
     const bool is_near = is_known && (growth <= kMostDraws / 2 || effort == kLargestEffort);
     const double count = is_near ? std::clamp(std::ceil(work / work_per_draw), tuning.fewest_draws, 2 * kMostDraws) : 1;
     if (Samples samples = draw_and_summarise(count, stream); !samples.rows.empty()) return samples;

@@ -56,7 +56,7 @@ class LaneSampler {
   // Takes about this much work, or as little as is possible. Adds the first lane's visits to `visits`, if given.
   Samples sample(double work, Tuning& tuning, uint64_t random_seed, Vec<Visit>* visits = nullptr);
 
-  // The work of a sample is at least this much for each seed, and each node that a world reaches.
+  // Under IC, the work of a sample is at least this much for each seed, and each node that a world reaches.
   static double least_work();
 
   class Kernel;
