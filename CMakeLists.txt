@@ -19,7 +19,7 @@ add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-trappin
                     $<$<BOOL:${INFLUENCE_WERROR}>:-Werror>)
 if(INFLUENCE_SANITIZE)
   add_compile_options(-O1 -gline-tables-only -fsanitize=${INFLUENCE_SANITIZE} -fno-sanitize-recover=all)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS INFLUENCE_NO_CLONES)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${INFLUENCE_SANITIZE})
 endif()
 

@@ -23,7 +23,7 @@ constexpr size_t kCachedNodes = size_t{1} << 15;
 constexpr uint32_t kBusy = 8;  // stands for more than four picks
 
 // Compares each draw with the first tails of the number of picks. Goes on to the end of the last vector.
-INFLUENCE_CLONES void count_picks(SetSearch::Chunk& chunk, size_t count) {
+void count_picks(SetSearch::Chunk& chunk, size_t count) {
   for (size_t index = 0; index < (count + 7) / 8 * 8; ++index) {
     const float rate = chunk.rate[index];
     const float draw = chunk.draw[index];
@@ -242,7 +242,7 @@ void SetSearch::expand(size_t begin, size_t count, size_t roots) {
   for (size_t offset = count - roots; offset < count; ++offset) {
     chunk_.draw[offset] = static_cast<float>(static_cast<int64_t>(random() >> 40)) * 0x1p-24F * load(offset);
   }
-  count_picks(chunk_, count);
+  vectorised([&] { count_picks(chunk_, count); });
 
   std::array<uint16_t, kChunk> busy;
   size_t busy_count = 0;

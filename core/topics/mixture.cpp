@@ -28,8 +28,8 @@ constexpr size_t kGroup = 4;
 }
 
 // One round, which reads the sums `before` and adds to `after`. Terms go in whole groups, whose parts are interleaved.
-INFLUENCE_CLONES void split_terms(Bag text, const Floats* probabilities, size_t blocks, Floats* __restrict parts,
-                                  const Floats* __restrict before, Floats* __restrict after) {
+void split_terms(Bag text, const Floats* probabilities, size_t blocks, Floats* __restrict parts,
+                 const Floats* __restrict before, Floats* __restrict after) {
   for (const Term* group = text.data(); group < text.data() + text.size(); group += kGroup, parts += kGroup * blocks) {
     Floats totals[kGroup]{};
     for (size_t block = 0; block < blocks; ++block) {
@@ -48,7 +48,7 @@ INFLUENCE_CLONES void split_terms(Bag text, const Floats* probabilities, size_t 
   }
 }
 
-INFLUENCE_CLONES void tally_terms(Bag text, const Floats* parts, size_t blocks, Integers* __restrict tally) {
+void tally_terms(Bag text, const Floats* parts, size_t blocks, Integers* __restrict tally) {
   for (const Term* group = text.data(); group < text.data() + text.size(); group += kGroup) {
     for (size_t block = 0; block < blocks; ++block) {
       for (size_t term = 0; term < kGroup; ++term) {
@@ -91,15 +91,18 @@ Span<float> Mixer::mix(Bag text, int rounds) {
   for (int round = 0; round < rounds; ++round) {
     checkpoint();
     std::ranges::fill(after, 0);
-    split_terms(text_, blocks_of(probabilities_[0]), parts_.blocks(), blocks_of(parts_[0]), blocks_of(before),
-                blocks_of(after));
+    vectorised([&] {
+      split_terms(text_, blocks_of(probabilities_[0]), parts_.blocks(), blocks_of(parts_[0]), blocks_of(before),
+                  blocks_of(after));
+    });
     std::swap(before, after);
   }
   return before;
 }
 
 void Mixer::add_to(TopicCounts& tally) const {
-  tally_terms(text_, blocks_of(parts_[0]), parts_.blocks(), reinterpret_cast<Integers*>(tally[0].data()));
+  vectorised(
+      [&] { tally_terms(text_, blocks_of(parts_[0]), parts_.blocks(), reinterpret_cast<Integers*>(tally[0].data())); });
 }
 
 }  // namespace influence
