@@ -20,7 +20,11 @@ struct Calendar {
 
   uint32_t periods() const { return static_cast<uint32_t>(starts.size() - 1); }
   uint32_t period_of(double time) const {
-    return static_cast<uint32_t>(std::upper_bound(starts.begin() + 1, starts.end() - 1, time) - starts.begin() - 1);
+    // A binary search without branches to mispredict.
+    uint32_t period = 0;
+    for (uint32_t length = periods(); length > 1; length -= length / 2)
+      period += static_cast<uint32_t>(starts[period + length / 2] <= time) * (length / 2);
+    return period;
   }
   double position(double time) const {
     const uint32_t period = period_of(time);
