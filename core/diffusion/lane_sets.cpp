@@ -26,7 +26,7 @@ LaneBounds::LaneBounds(const LaneSetup& setup)
       bounds_(setup.scenario().model.graph.node_count()) {}
 
 // A weight rises with the match and with the appeal, since IC never rescales.
-LaneBounds::Bounds LaneBounds::find(NodeId node) {
+LaneBounds::Bounds LaneBounds::find(NodeId node) const {
   constexpr float kRounding = 2 * std::numeric_limits<float>::epsilon();
   constexpr float kTiny = std::numeric_limits<float>::min();
   const Scenario& scenario = setup_.scenario();
@@ -41,10 +41,8 @@ LaneBounds::Bounds LaneBounds::find(NodeId node) {
   for (EdgeId edge = sources.begin(node), end = most.is_uniform() ? edge + 1 : sources.end(node); edge < end; ++edge)
     weight = {std::min(weight.low, least(edge)), std::max(weight.high, most(edge))};
   const bool is_listed = (setup_.lanes_seeding(node) | setup_.lanes_blocking(node)) != 0;
-  const Bounds bounds{is_listed ? -1 : std::max(static_cast<float>(weight.low) * (1 - kRounding) - kTiny, 0.0F),
-                      static_cast<float>(weight.high) * (1 + kRounding) + kTiny};
-  std::atomic_ref(bounds_[node]).store(bounds, std::memory_order_relaxed);
-  return bounds;
+  return {is_listed ? -1 : std::max(static_cast<float>(weight.low) * (1 - kRounding) - kTiny, 0.0F),
+          static_cast<float>(weight.high) * (1 + kRounding) + kTiny};
 }
 
 LaneMask LaneBounds::lanes_above(NodeId node, EdgeId edge, unsigned lanes, double draw) const {

@@ -11,10 +11,10 @@
 
 namespace influence {
 
-// Bounds on the weights into each node over all its edges and lanes. Any thread fills them in as it meets the node.
+// Bounds on the weights into each node over all its edges and lanes. They are found when the node is first met.
 class LaneBounds {
  public:
-  struct alignas(uint64_t) Bounds {
+  struct Bounds {
     float lightest;  // negative if the node is a seed or blocked in some lane
     float heaviest;  // 0 until it is known
   };
@@ -23,16 +23,15 @@ class LaneBounds {
 
   const LaneSetup& setup() const { return setup_; }
   const Weights& weights() const { return weights_; }
-  bool knows(NodeId node) { return load(node).heaviest > 0; }
-  Bounds of(NodeId node) { return knows(node) ? load(node) : find(node); }
+  bool knows(NodeId node) const { return bounds_[node].heaviest > 0; }
+  Bounds of(NodeId node) { return knows(node) ? bounds_[node] : bounds_[node] = find(node); }
   void prefetch(NodeId node) const { __builtin_prefetch(&bounds_[node]); }
 
   // Those of the lanes in which the weight of an edge into the node is above the draw.
   LaneMask lanes_above(NodeId node, EdgeId edge, unsigned lanes, double draw) const;
 
  private:
-  Bounds load(NodeId node) { return std::atomic_ref(bounds_[node]).load(std::memory_order_relaxed); }
-  Bounds find(NodeId node);
+  Bounds find(NodeId node) const;
 
   const LaneSetup& setup_;
   const Weights& weights_;
@@ -49,8 +48,8 @@ class LaneSets {
   };
 
   // Sets go side by side, to overlap their cache misses, until they hold `most_held` nodes. It changes no result.
-  explicit LaneSets(LaneBounds& bounds, size_t most_held = size_t{1} << 17)
-      : bounds_(bounds), model_(bounds.setup().scenario().model), most_held_(most_held) {}
+  explicit LaneSets(const LaneSetup& setup, size_t most_held = size_t{1} << 17)
+      : bounds_(setup), model_(setup.scenario().model), most_held_(most_held) {}
 
   // Returns the work.
   double search(std::span<Set> sets);
@@ -76,7 +75,7 @@ class LaneSets {
   void try_edges(Step step, Set& set);
   void arrive(NodeId node, uint32_t set, LaneMask lanes);
 
-  LaneBounds& bounds_;
+  LaneBounds bounds_;
   const Model& model_;
   size_t most_held_;
   HashMap<uint64_t, LaneMask> held_;  // by set and node

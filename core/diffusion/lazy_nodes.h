@@ -63,7 +63,8 @@ class SlotPool {
   size_t made_ = 0;
 };
 
-// A Node has the members `id` and `index`. Indices are small and dense, but depend on the threads' timing.
+// A Node has the members `id` and `index`. Indices are small, and depend on the threads' timing. One thread counts from
+// 0.
 template <class Node>
 class LazyNodes {
  public:
@@ -117,10 +118,14 @@ class LazyNodes {
   }
 
  private:
+  // So that threads seldom write to the same counter.
+  static constexpr uint32_t kIndicesAtOnce = 64;
+
   struct Worker {
     Arena arena;
     Vec<NodeId> made;
     size_t listed = 0;
+    uint32_t next_index = 0;
   };
 
   template <class Describe>
@@ -129,7 +134,9 @@ class LazyNodes {
     Worker& worker = workers_.local();
     Node* node = worker.arena.template make<Node>();
     node->id = id;
-    node->index = next_index_.fetch_add(1, std::memory_order_relaxed);
+    if (worker.next_index % kIndicesAtOnce == 0)
+      worker.next_index = next_index_.fetch_add(kIndicesAtOnce, std::memory_order_relaxed);
+    node->index = worker.next_index++;
     describe(*node);
     worker.made.push_back(id);
     void* first = nullptr;
@@ -141,7 +148,7 @@ class LazyNodes {
   SlotPool& pool_;
   Vec<void*> slots_;
   PerWorker<Worker> workers_;
-  std::atomic<uint32_t> next_index_ = 0;
+  alignas(64) std::atomic<uint32_t> next_index_ = 0;
   Vec<Node*> ordered_;
 };
 

@@ -15,7 +15,6 @@ void LaneSetEstimator::add_group(Span<Launch> launches, uint64_t random_seed, Me
     std::array<uint64_t, kMostLanes> hits{}, differences{};  // from the first lane
     uint64_t work = 0;
   };
-  PerWorker<LaneSets> searches;
   PerWorker<Tally> tallies;
   const auto grain = static_cast<size_t>(std::clamp(kWorkPerTask / (work_per_set_ + 1), 1.0, kMostSetsPerTask));
   parallel_ranges(static_cast<size_t>(trials), grain, [&](size_t begin, size_t end) {
@@ -27,7 +26,7 @@ void LaneSetEstimator::add_group(Span<Launch> launches, uint64_t random_seed, Me
       sets[set - begin] = {std::min(static_cast<NodeId>(place * node_count), node_count - 1), random()};
     }
     Tally& tally = tallies.local();
-    tally.work += static_cast<uint64_t>(searches.local(group_->bounds).search(sets));
+    tally.work += static_cast<uint64_t>(group_->searches.local(group_->setup).search(sets));
     for (const LaneSets::Set& set : sets) {
       for (unsigned lanes = set.reached; lanes != 0; lanes &= lanes - 1) ++tally.hits[std::countr_zero(lanes)];
       const auto differing = static_cast<LaneMask>((set.reached & 1) != 0 ? ~set.reached : set.reached);

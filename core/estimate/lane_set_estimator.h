@@ -32,10 +32,10 @@ class LaneSetEstimator {
 
  private:
   struct Group {
-    Group(const Scenario& scenario, Span<Launch> launches) : setup(scenario, launches), bounds(setup) {}
+    Group(const Scenario& scenario, Span<Launch> launches) : setup(scenario, launches) {}
 
     LaneSetup setup;
-    LaneBounds bounds;
+    PerWorker<LaneSets> searches;
   };
 
   void add_group(Span<Launch> launches, uint64_t random_seed, Measurement& measurement);

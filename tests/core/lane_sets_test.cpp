@@ -27,12 +27,11 @@ TEST(LaneSets, AgreeWithAForwardSearchOfTheSameWorld) {
     const Model model = random_model(seed, Diffusion::kIndependentCascade);
     const Scenario scenario{model};
     const LaneSetup setup(scenario, launches);
-    LaneBounds bounds(setup);
     Random random(seed);
     Vec<LaneSets::Set> sets(200);
     for (LaneSets::Set& set : sets) set = {random.below(model.graph.node_count()), random()};
     // The small limit makes the sets start again, one at a time.
-    LaneSets(bounds, seed % 2 == 0 ? 210 : SIZE_MAX).search(sets);
+    LaneSets(setup, seed % 2 == 0 ? 210 : SIZE_MAX).search(sets);
 
     for (size_t lane = 0; lane < kMostLanes; ++lane) {
       const std::vector<double> chances = plain_weights(model, launches[lane].message);
