@@ -139,6 +139,13 @@ start_main_server() {
 }
 configured_pg_config=$PG_CONFIG
 
+# Prints the first code block of the page $1 that holds the text $2, so that a test runs what the manual says.
+example_from() {
+  awk -v wanted="$2" '/^```/ { if (inside && index(block, wanted)) { printf "%s", block; found = 1; exit }
+                               inside = !inside; block = ""; next }
+                      { block = block $0 "\n" } END { exit !found }' "$1"
+}
+
 remove_servers() {
   local data
   stop_pooler
