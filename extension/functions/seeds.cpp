@@ -88,6 +88,8 @@ INFLUENCE_FUNCTION(influence_plan) {
       IdResolver::features(call, model).candidates(scenario.message, "feature_candidates", "feature_exclude");
   const PlanRequest request{scenario, arguments.request(), candidates, static_cast<size_t>(call.count("k_features")),
                             read_precision(call)};
+  notice_if_no_influence(model.summary);
+  notice_if_no_content(model.summary);
   const Plan plan = choose_plan(request);
 
   bool capped = false;

@@ -39,10 +39,12 @@ TEST_F(Notices, AModelSaysWhatItsLogDoesNotShow) {
   expect("calt_train('noise', 'chain', 'tags', model => 'of_noise')", true, true);
   expect("influence_seeds(2, model => 'of_noise')", true, false);
   expect("(SELECT count(*) FROM imfs_select(1, 1, model => 'of_noise')) picks", true, true);
+  expect("(SELECT count(*) FROM influence_plan(1, 1, 'of_noise')) picks", true, true);
   expect("calt_train('noise', NULL, 'tags', model => 'inferred')", true, true);
   expect("calt_train('passes', 'chain', 'tags', model => 'of_passes')", false, true);
   expect("influence_seeds(2, model => 'of_passes')", false, false);
   expect("(SELECT count(*) FROM imfs_select(1, 1, model => 'of_passes')) picks", false, true);
+  expect("(SELECT count(*) FROM influence_plan(1, 1, 'of_passes')) picks", false, true);
   expect("(SELECT count(*) FROM imfs_select(1, 1, model => 'lt_model')) picks", false, false);
 }
 
