@@ -11,14 +11,11 @@ Vec<double> adoption_delays(const Graph& graph, const ActionLog& log, double max
   const Overlaps overlaps = find_overlaps(graph, log, max_delay);
   Lists<double> delays = build_lists<double>(graph.node_count(), [&](NodeId target, Vec<double>& list) {
     for_each_adoption(overlaps[target], [&](ItemId item, Span<Overlap> neighbours, uint32_t /*parents*/) {
-      const auto time_of = [&](NodeId node) {
-        return std::ranges::lower_bound(log.first[node], item, {}, &Action::item)->time;
-      };
       double start = HUGE_VAL;
       for (const Overlap& neighbour : neighbours) {
-        if (neighbour.is_parent) start = std::min(start, time_of(graph.source(neighbour.edge)));
+        if (neighbour.is_parent) start = std::min(start, log.first_time(graph.source(neighbour.edge), item));
       }
-      list.push_back(time_of(target) - start);
+      list.push_back(log.first_time(target, item) - start);
     });
   });
   sort_cancellably(delays.values);

@@ -3,6 +3,7 @@
 #include "core/base/build_lists.h"
 #include "core/base/random.h"
 #include "core/base/sort.h"
+#include "core/check/exposures.h"
 #include "core/check/many_spreads.h"
 #include "core/evidence/overlaps.h"
 #include "core/learn/pooled/shared_sums.h"
@@ -64,8 +65,7 @@ Finders draw_finders(const Trial& trial, const IdDictionary& items, uint64_t ran
 // weights must lose that part of the influence.
 Model without_tied_influence(const Trial& trial) {
   ModelData model = trial.model;
-  const ActionLog no_actions;
-  const double share = Outlook(trial.model, no_actions, trial.catalog, trial.end).arriving_share(0, model.max_delay);
+  const double share = EdgeClock(trial.model).arriving_share(0, model.max_delay);
   for (Frozen<double>* weights : {&model.base, &model.boost}) {
     Vec<double> scaled(weights->begin(), weights->end());
     for (double& weight : scaled) weight *= share;
@@ -76,15 +76,10 @@ Model without_tied_influence(const Trial& trial) {
 
 // By item: how long the log shows it. A model without a background was not fitted to times, and has no limit.
 Vec<double> find_deadlines(const Trial& trial) {
-  Vec<double> deadlines(trial.log.item_count, kNever);
-  if (!trial.model.background.is_known()) return deadlines;
-  Vec<double> launches(trial.log.item_count, trial.end);
-  for (const auto [item, time] : trial.log.first.values) {
-    checkpoint();
-    launches[item] = std::min(launches[item], double{time});
-  }
+  if (!trial.model.background.is_known()) return Vec<double>(trial.log.item_count, kNever);
   const double tick = trial.model.background.settings[0].bins.tick;
-  for (ItemId item = 0; item < deadlines.size(); ++item) deadlines[item] = trial.end - launches[item] + tick / 2;
+  Vec<double> deadlines = trial.log.launch_times();
+  for (double& time : deadlines) time = trial.end - std::min(time, trial.end) + tick / 2;
   return deadlines;
 }
 
@@ -103,6 +98,7 @@ void backtest(const Trial& trial, const IdDictionary& items, Span<uint32_t> outs
   const auto untied = trial.model.background.is_known() ? std::optional(without_tied_influence(trial)) : std::nullopt;
   Vec<Scenario> scenarios;
   for (const double deadline : find_deadlines(trial)) {
+    checkpoint();
     const Span<FeatureId> features = trial.catalog.features[static_cast<ItemId>(scenarios.size())];
     scenarios.push_back({.model = untied ? *untied : trial.model,
                          .message = Message(features.begin(), features.end()),

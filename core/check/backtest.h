@@ -7,7 +7,7 @@
 
 #include <functional>
 
-#include "core/check/exposures.h"
+#include "core/check/trial.h"
 #include "core/estimate/spread.h"
 
 namespace influence {

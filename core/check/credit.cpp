@@ -9,8 +9,11 @@
 #include "core/base/build_lists.h"
 #include "core/base/random.h"
 #include "core/base/sort.h"
+#include "core/check/outlook.h"
 #include "core/evidence/meetings.h"
 #include "core/learn/pooled/neighbours.h"
+#include "core/model/doubt.h"
+#include "core/model/weights.h"
 
 namespace influence {
 namespace {
@@ -68,8 +71,8 @@ class Creditor {
         weights_(model_.derived<Weights>()),
         history_{trial.log, trial.catalog, trial.end, model_.max_delay, {}, referrals},
         facts_(model_, history_, {}),
-        outlook_(model_, facts_.events, trial.catalog, trial.end),
-        rows_(facts_.action_count()),
+        clock_(model_),
+        referrers_(facts_.action_count(), Cause::kBackground),
         items_(trial.log.item_count) {
     if (model_.background.is_known()) {
       facts_.bins = model_.background.settings[0].bins;
@@ -79,33 +82,53 @@ class Creditor {
     std::ranges::fill(facts_.windows, std::pair(-kNever, kNever));
     for (const auto& [node, item, referrer] : referrals) {
       checkpoint();
-      rows_[entry_of(node, item)].referrer = referrer;
+      referrers_[trial.log.entry_of(node, item)] = referrer;
     }
   }
 
-  Credit run() && {
+  void share_credit() {
     report_progress("sharing the credit");
-    if (credits_neighbours(model_)) {
-      neighbours_ = find_neighbours(facts_).by_entry;
-      if (std::ranges::any_of(neighbours_.values, is_sampled)) finder_.emplace(model_.graph, trial_.log);
-      for_each_key(trial_.log.item_count, [&](ItemId item) { weigh_background(item); });
-      for_each_key(model_.nodes.size(), [&](NodeId node) { weigh_causes(node); });
-      if (model_.background.is_known() && !model_.posterior.settings.empty()) fit_factors();
+    const bool fits_factors = credits_neighbours(model_) && model_.background.is_known() && Doubt::is_known(model_);
+    // First, so that the background's tables are gone before the rest is built.
+    const Vec<Outlook::Rates> background = fits_factors ? weigh_background() : Vec<Outlook::Rates>();
+    if (credits_neighbours(model_)) neighbours_ = find_neighbours(facts_).by_entry;
+    rows_.resize(facts_.action_count());
+    if (!credits_neighbours(model_)) return;
+    std::optional<MeetingFinder> finder;
+    if (std::ranges::any_of(neighbours_.values, is_sampled)) finder.emplace(model_.graph, trial_.log);
+    for_each_key(model_.nodes.size(), [&](NodeId node) { weigh_causes(node, finder); });
+    if (fits_factors) fit_factors(background);
+  }
+
+  // In batches, so that the causes take little memory.
+  void visit_actions(const VisitCauses& visit) const {
+    constexpr size_t kBatch = size_t{1} << 16;
+    constexpr uint32_t kAhead = 8;
+    const Span<Event> events = facts_.events.values;
+    ItemId item = 0;
+    for (size_t first = 0; first < events.size(); first += kBatch) {
+      report_progress("listing the credit", first, events.size());
+      const Span<Event> batch = events.subspan(first, std::min(kBatch, events.size() - first));
+      const auto causes =
+          build_lists<Cause>(static_cast<uint32_t>(batch.size()), [&](uint32_t place, Vec<Cause>& list) {
+            const uint32_t ahead = batch[std::min<size_t>(place + kAhead, batch.size() - 1)].entry;
+            __builtin_prefetch(&rows_[ahead]);
+            __builtin_prefetch(&referrers_[ahead]);
+            list_causes(batch[place].entry, list);
+          });
+      for (uint32_t place = 0; place < batch.size(); ++place) {
+        while (facts_.events.end(item) <= first + place) ++item;
+        visit(item, batch[place].node, causes[place]);
+      }
     }
-    Lists<Cause> by_entry = build_lists<Cause>(static_cast<uint32_t>(rows_.size()),
-                                               [&](uint32_t entry, Vec<Cause>& causes) { list_causes(entry, causes); });
-    return {std::move(facts_.events), std::move(by_entry)};
   }
 
  private:
-  // An action's rates before the factors of its item, and then its credit.
+  // Of one action.
   struct Row {
-    double neighbours = 0;
-    Outlook::Rates background{};
-    double by_neighbours = 0, by_launch = 0, by_background = 1;
-    NodeId referrer = Cause::kBackground;
+    double neighbours = 0;                                       // the sum of their rates, before the item's own appeal
+    double by_neighbours = 0, by_launch = 0, by_background = 1;  // the credit; the launch is a part of the background
   };
-
   struct Item {
     OwnFactor appeal, popularity;
   };
@@ -122,14 +145,7 @@ class Creditor {
 
   // Whether the log leaves the action's cause open.
   bool is_open(uint32_t entry) const {
-    return facts_.origins[entry] == Origin::kUnknown && rows_[entry].referrer == Cause::kBackground;
-  }
-
-  // The node has acted on the item.
-  uint32_t entry_of(NodeId node, ItemId item) const {
-    const Span<Action> own = trial_.log.first[node];
-    const auto found = std::ranges::lower_bound(own, item, {}, [](const Action& each) { return ItemId{each.item}; });
-    return trial_.log.first.begin(node) + static_cast<uint32_t>(found - own.begin());
+    return facts_.origins[entry] == Origin::kUnknown && referrers_[entry] == Cause::kBackground;
   }
 
   Weights::Into weights_into(NodeId node, ItemId item, const Appeal& appeal) const {
@@ -139,14 +155,14 @@ class Creditor {
     return weights_.into(node, match, appeal);
   }
 
-  // A known order goes before a guessed one, even where the referral is along no edge.
+  // Such an action is not guessed to have caused another at the same time, even where the referral is along no edge.
   bool follows_referrer_at_once(uint32_t entry) const {
     const auto [item, time] = trial_.log.first.values[entry];
-    const NodeId referrer = rows_[entry].referrer;
+    const NodeId referrer = referrers_[entry];
     return referrer != Cause::kBackground && trial_.log.first_time(referrer, item) == time;
   }
 
-  // Only its ratio to the other neighbours' matters, so however late it is, it stays above 0.
+  // Without a background, a neighbour's rate is only compared with the others'. So it stays above 0, however late.
   double rate_without_background(double weight, double lag) const {
     if (lag == 0 || !model_.delays.are_known()) return lag == 0 ? 0 : weight;
     const double late = std::max(std::exp(-lag * model_.delays.pieces[0].rate), 1e-24);
@@ -159,12 +175,12 @@ class Creditor {
     const NodeId source = model_.graph.source(neighbour.edge);
     const bool may_be_tied = neighbour.lag == 0 && !history_.referrals.empty();
     if (may_be_tied && trial_.log.first_time(source, own.item) == own.time &&
-        follows_referrer_at_once(entry_of(source, own.item))) {
+        follows_referrer_at_once(trial_.log.entry_of(source, own.item))) {
       return 0;
     }
     if (!model_.background.is_known())
       return rate_without_background(weight, own.time - trial_.log.first_time(source, own.item));
-    weight = std::min(1.0, weight * outlook_.weight_factor_if_there(source, node));
+    weight = std::min(1.0, weight * clock_.factor_if_there(source, node));
     const double unfired = std::max(1 - weight * delays_.mass({neighbour.lag, 0.5}), 0.25);
     return weight / unfired * delays_.density(neighbour.lag) * facts_.bins.first_width;
   }
@@ -197,15 +213,26 @@ class Creditor {
     condense(all, neighbours_[entry], to_unit(substream(node, std::bit_cast<uint64_t>(double{own.time}))));
   }
 
-  void weigh_background(ItemId item) {
-    for (const auto& [time, node, entry] : std::as_const(facts_.events)[item]) {
-      checkpoint();
-      if (node < model_.nodes.size() && is_open(entry))
-        rows_[entry].background = outlook_.rates_of_action(node, item, time);
-    }
+  // The background's rates for each of the events, before the item's own popularity. Also starts that factor.
+  Vec<Outlook::Rates> weigh_background() {
+    const Lists<Event>& events = facts_.events;
+    const Outlook outlook(model_, events, trial_.catalog, trial_.end);
+    Vec<Outlook::Rates> rates(events.values.size());
+    for_each_key(events.count(), [&](ItemId item) {
+      if (events.length(item) == 0) return;
+      const double launched = outlook.set_off_by_launch(item);
+      items_[item].popularity = {model_.background.settings[0].popularity_shape, launched, launched};
+      for (uint32_t place = events.begin(item); place < events.end(item); ++place) {
+        checkpoint();
+        const auto [time, node, entry] = events.values[place];
+        if (node < model_.nodes.size() && is_open(entry)) rates[place] = outlook.rates_of_action(node, item, time);
+      }
+    });
+    return rates;
   }
 
-  void weigh_causes(NodeId node) {
+  // `finder` is there if the learner has sampled any neighbours.
+  void weigh_causes(NodeId node, std::optional<MeetingFinder>& finder) {
     const Lists<Action>& first = trial_.log.first;
     bool has_samples = false;
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
@@ -214,8 +241,7 @@ class Creditor {
       weigh(node, first.values[entry], neighbours_[entry]);
       has_samples = has_samples || std::ranges::any_of(neighbours_[entry], is_sampled);
     }
-    if (finder_ && has_samples)
-      finder_->for_each_item(node, [&](Span<Meeting> meetings) { weigh_all(node, meetings); });
+    if (finder && has_samples) finder->for_each_item(node, [&](Span<Meeting> meetings) { weigh_all(node, meetings); });
     for (uint32_t entry = first.begin(node); entry < first.end(node); ++entry) {
       Row& row = rows_[entry];
       for (const Neighbour& neighbour : neighbours_[entry]) row.neighbours += neighbour.credit;
@@ -261,26 +287,30 @@ class Creditor {
       const auto [target, edge] = *sample[next].second;
       const double lag = std::min(trial_.log.first_time(target, item), trial_.end) - time;
       if (lag < 0) continue;
-      total += logged_weight(outlook_, weights_into(target, item, appeal)(edge), source, target, time) *
+      total += clock_.logged_weight(weights_into(target, item, appeal)(edge), source, target, time) *
                delays_.mass(facts_.bins.cover(std::min(lag, model_.max_delay)));
     }
     return total * static_cast<double>(stride);
   }
 
-  void share_out(ItemId item, double unreferred_share, Tally& tally) {
+  // One round of EM for an item.
+  void share_out(ItemId item, Span<Outlook::Rates> background, double unreferred_share, Tally& tally) {
     auto& [appeal, popularity] = items_[item];
     double influenced = 0;
     double launched = 0;
-    for (const Event& event : std::as_const(facts_.events)[item]) {
+    for (uint32_t place = facts_.events.begin(item); place < facts_.events.end(item); ++place) {
       checkpoint();
-      Row& row = rows_[event.entry];
-      const double referred = facts_.origins[event.entry] == Origin::kReferral ? 1 : 0;
+      const uint32_t entry = facts_.events.values[place].entry;
+      Row& row = rows_[entry];
+      // The authors were not yet known when the background was weighed.
+      const Outlook::Rates rates = facts_.origins[entry] == Origin::kAuthor ? Outlook::Rates{} : background[place];
+      const double referred = facts_.origins[entry] == Origin::kReferral ? 1 : 0;
       const double neighbours = row.neighbours * unreferred_share * appeal.without(row.by_neighbours);
-      const double launch = row.background.launch * popularity.without(row.by_launch);
-      if (const double total = neighbours + launch + row.background.others; total > 0) {
+      const double launch = rates.launch * popularity.without(row.by_launch);
+      if (const double total = neighbours + launch + rates.others; total > 0) {
         tally.moved += std::abs(neighbours / total - std::exchange(row.by_neighbours, neighbours / total));
         row.by_launch = launch / total;
-        row.by_background = (launch + row.background.others) / total;
+        row.by_background = (launch + rates.others) / total;
       }
       tally.guessed += row.by_neighbours;
       tally.referred += referred;
@@ -291,22 +321,20 @@ class Creditor {
     popularity.credit = launched;
   }
 
-  void fit_factors() {
-    // Of the credit for influence, as a share of it.
+  void fit_factors(Span<Outlook::Rates> background) {
+    // The fit has settled once the credit for influence moves by less than this share of itself.
     constexpr double kSettled = 1e-4;
     constexpr int kMostRounds = 100;
     const OutEdges& out_edges = model_.derived<OutEdges>();
     for_each_key(trial_.log.item_count, [&](ItemId item) {
       if (facts_.events.length(item) == 0) return;
       const double caused = expected_influence(item, out_edges);
-      const double launched = outlook_.set_off_by_launch(item);
-      items_[item] = {{model_.posterior.settings[0].appeal_shape, caused, caused},
-                      {model_.background.settings[0].popularity_shape, launched, launched}};
+      items_[item].appeal = {model_.posterior.settings[0].appeal_shape, caused, caused};
     });
     double unreferred_share = 1;
     for (int round = 0; round < kMostRounds; ++round) {
-      const auto tally = sum_over_keys<Tally>(trial_.log.item_count,
-                                              [&](ItemId item, Tally& sum) { share_out(item, unreferred_share, sum); });
+      const auto tally = sum_over_keys<Tally>(
+          trial_.log.item_count, [&](ItemId item, Tally& sum) { share_out(item, background, unreferred_share, sum); });
       // With one more unnamed action, so that a lone referral does not rule out all other influence.
       unreferred_share = (tally.guessed + 1) / (tally.guessed + 1 + tally.referred);
       if (round > 0 && tally.moved <= kSettled * tally.guessed) return;
@@ -315,7 +343,8 @@ class Creditor {
 
   void list_causes(uint32_t entry, Vec<Cause>& causes) const {
     const Row& row = rows_[entry];
-    if (row.referrer != Cause::kBackground || row.by_neighbours == 0) return causes.push_back({row.referrer, 1});
+    const NodeId referrer = referrers_[entry];
+    if (referrer != Cause::kBackground || row.by_neighbours == 0) return causes.push_back({referrer, 1});
     const size_t begin = causes.size();
     if (row.by_background > 0) causes.push_back({Cause::kBackground, row.by_background});
     for (const Neighbour& neighbour : neighbours_[entry]) {
@@ -331,18 +360,23 @@ class Creditor {
   const Weights& weights_;
   History history_;
   Facts facts_;
-  Outlook outlook_;
-  std::optional<MeetingFinder> finder_;  // only if the learner has sampled any neighbours
+  EdgeClock clock_;
   Kernel delays_;
-  Lists<Neighbour> neighbours_;  // by entry
-  Vec<Row> rows_;                // by entry
+  // By entry.
+  Vec<NodeId> referrers_;  // kBackground where there is none
+  Lists<Neighbour> neighbours_;
+  Vec<Row> rows_;
+
   Vec<Item> items_;
 };
 
 }  // namespace
 
-Credit assign_credit(const Trial& trial, Span<Referral> referrals) {
-  return trial.log.size() == 0 ? Credit() : Creditor(trial, referrals).run();
+void assign_credit(const Trial& trial, Span<Referral> referrals, const VisitCauses& visit) {
+  if (trial.log.size() == 0) return;
+  Creditor creditor(trial, referrals);
+  creditor.share_credit();
+  creditor.visit_actions(visit);
 }
 
 }  // namespace influence

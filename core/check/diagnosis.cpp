@@ -3,6 +3,7 @@
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/check/refit.h"
+#include "core/evidence/times.h"
 #include "core/model/message.h"
 
 namespace influence {
@@ -43,7 +44,6 @@ Check check_influence(const std::optional<Model>& model, const History& history)
 }
 
 Check check_delay(const Model& model, const History& history) {
-  constexpr double kMicrosecondsPerSecond = 1e6;
   const double median = model.delays.quantile(0.5) / kMicrosecondsPerSecond;
   const double span = span_of(history) / kMicrosecondsPerSecond;
   const auto row = [&](Verdict verdict, const char* why) { return Check{"median_delay", verdict, why, median, span}; };

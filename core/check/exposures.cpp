@@ -2,11 +2,12 @@
 
 #include "core/base/build_lists.h"
 #include "core/base/sort.h"
+#include "core/check/chances.h"
 
 namespace influence {
 namespace {
 
-// By community, whose members read the same marks.
+// The nodes that have an in-neighbour with an action. They go by community, whose members read the same marks.
 Vec<NodeId> order_targets(const Trial& trial) {
   const Graph& graph = trial.model.graph;
   const Background& background = trial.model.background;
@@ -28,13 +29,6 @@ Vec<NodeId> order_targets(const Trial& trial) {
 
 }  // namespace
 
-double followers_per_action(const Trial& trial, Span<NodeId> nodes) {
-  const auto pairs = sum_over_keys<double>(static_cast<uint32_t>(nodes.size()), [&](uint32_t place, double& sum) {
-    for (const NodeId source : trial.model.graph.sources[nodes[place]]) sum += trial.log.first.length(source);
-  });
-  return pairs / static_cast<double>(std::max<size_t>(trial.log.first.values.size(), 1));
-}
-
 ExposureScanner::Tables::Tables(const Trial& trial)
     : outlook(trial.model, trial.log, trial.catalog, trial.end),
       targets(order_targets(trial)),
@@ -45,11 +39,13 @@ ExposureScanner::Tables::Tables(const Trial& trial)
     moments = outlook.moments(Sight::kHindsight, readers);
     if (max_delay != kNoMaxDelay) last_moments = outlook.moments(Sight::kHindsight, readers, max_delay);
   }
+  last_moments.of_entry = Vec<uint32_t>();
   outlook.forget_crowd();
+  const EdgeClock clock(trial.model);
   timings.resize(moments.of_entry.size());
   for_each_key(static_cast<uint32_t>(timings.size()), [&](uint32_t entry) {
     const double time = trial.log.first.values[entry].time;
-    timings[entry] = {outlook.position(time), outlook.arriving_share(0, std::min(trial.end - time, max_delay))};
+    timings[entry] = {clock.position(time), clock.arriving_share(0, std::min(trial.end - time, max_delay))};
   });
   for_each_key(trial.log.item_count, [&](ItemId item) {
     const Appeal appeal(trial.model, trial.catalog.features[item]);
@@ -59,9 +55,10 @@ ExposureScanner::Tables::Tables(const Trial& trial)
 
 ExposureScanner::ExposureScanner(const Trial& trial)
     : trial_(trial),
+      clock_(trial.model),
       weights_(trial.model.derived<Weights>()),
       tables_(std::make_shared<const Tables>(trial)),
-      tied_share_(1 - tables_->outlook.arriving_share(0, kNever)),
+      tied_share_(1 - clock_.arriving_share(0, kNever)),
       rule_(trial.log, trial.model.max_delay),
       matcher_(trial.model.strength),
       viewpoint_(tables_->outlook, tables_->moments),
@@ -81,13 +78,14 @@ inline ExposureScanner::Seen& ExposureScanner::see(NodeId node, ItemId item, Sco
   return seen;
 }
 
-// Adds the influence of an action that is not after the node's own, before `seen` has its time.
+// Adds the influence of a neighbour's action that is not after the node's own. `seen.start` does not count it yet.
 inline void ExposureScanner::weigh(Seen& seen, const Action& action, Precedence precedence, double whole,
                                    double arriving) const {
   const auto add = [&](double& probability, double weight) {
     probability = either(trial_.model.diffusion, probability, weight);
   };
-  // A node may act together with any neighbour but the first. In a tie, either of them may have led.
+  // A tie with the first neighbour is no exposure, so only ties with the others count. Where the log does show a tie,
+  // either of the two may have led.
   if (precedence == Precedence::kNotEarlier) return add(seen.with_later, whole * tied_share_ / 2);
   if (action.time < seen.start) add(seen.with_later, std::exchange(seen.with_first, 0));
   add(action.time <= seen.start ? seen.with_first : seen.with_later, whole * tied_share_);
@@ -102,14 +100,14 @@ void ExposureScanner::follow(NodeId node, EdgeId edge, Scope scope) {
   const NodeId source = trial_.model.graph.source(edge);
   const bool has_background = !tables.timings.empty();
   const bool weighs = scope != Scope::kBackground;
-  const double if_there = has_background && weighs ? tables.outlook.weight_factor_if_there(source, node) : 1;
+  const double if_there = has_background && weighs ? clock_.factor_if_there(source, node) : 1;
   for (uint32_t entry = trial_.log.first.begin(source); entry < trial_.log.first.end(source); ++entry) {
     const Action action = trial_.log.first.values[entry];
     if (scope == Scope::kOwnItems && place_[action.item] == kAbsent) continue;
     Seen& seen = see(node, action.item, scope);
     if (action.time > seen.own_time) continue;
     if (weighs) {
-      const double presence = has_background ? tables.outlook.presence(node, tables.timings[entry].position) : 1;
+      const double presence = has_background ? clock_.presence(node, tables.timings[entry].position) : 1;
       weigh(seen, action, rule_.precedence(source, action, seen.own_time),
             std::min(1.0, seen.weights(edge) * (presence * if_there)),
             has_background ? tables.timings[entry].arriving : 1);
@@ -135,7 +133,7 @@ void ExposureScanner::follow(NodeId node, EdgeId edge, Scope scope) {
     __builtin_prefetch(&trial_.model.background.stays[source]);
 }
 
-// And of its first items.
+// What `see` reads of a source's first items.
 [[gnu::always_inline]] inline void ExposureScanner::prefetch_items(NodeId source) const {
   const Span<Action> actions = trial_.log.first[source];
   for (const Action& action : actions.first(std::min<size_t>(actions.size(), kFirstEntries))) {
@@ -160,9 +158,11 @@ void ExposureScanner::follow_all(NodeId node, Scope scope) {
 
 // An action that comes more than `max_delay` after the last neighbour's is no adoption.
 double ExposureScanner::background_chance(const Seen& seen) const {
-  const double too_late =
-      tables_->last_moments.all.empty() ? 0 : last_viewpoint_.hazard(seen.latest_moment, seen.own_time);
-  return chance_of(std::max(0.0, viewpoint_.hazard(seen.start_moment, seen.own_time) - too_late));
+  const double too_late = tables_->last_moments.all.empty()
+                              ? 0
+                              : last_viewpoint_.hazard({seen.item, seen.latest}, seen.latest_moment, seen.own_time);
+  return chance_of(
+      std::max(0.0, viewpoint_.hazard({seen.item, seen.start}, seen.start_moment, seen.own_time) - too_late));
 }
 
 std::span<Exposure> ExposureScanner::scan(NodeId node, Scope scope) {
@@ -176,6 +176,7 @@ std::span<Exposure> ExposureScanner::scan(NodeId node, Scope scope) {
   if (!tables_->last_moments.all.empty()) last_viewpoint_.load(node);
   follow_all(node, scope);
 
+  // A pipeline: each item has two rounds of prefetches before its exposure is worked out.
   for (size_t place = 0; place < seen_.size() + size_t{2} * kAhead; ++place) {
     checkpoint();
     if (has_background && place < seen_.size()) viewpoint_.prefetch_first(seen_[place].item, seen_[place].start_moment);

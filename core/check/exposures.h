@@ -5,45 +5,11 @@
 #pragma once
 
 #include "core/check/outlook.h"
+#include "core/check/trial.h"
 #include "core/evidence/exposure_rule.h"
-#include "core/evidence/times.h"
 #include "core/model/weights.h"
 
 namespace influence {
-
-// A model, and a log in its node and feature numbers. Nodes beyond the model's have no edges.
-struct Trial {
-  const Model& model;
-  const ActionLog& log;
-  const Catalog& catalog;
-  // An exposure that began after this time has no outcome yet, and is left out.
-  double latest_start = std::numeric_limits<double>::infinity();
-  double end = find_end(log, kNever);
-};
-
-// Among these nodes, on average.
-double followers_per_action(const Trial& trial, Span<NodeId> nodes);
-
-// An edge's weight for an action of its source at this time.
-inline double logged_weight(const Outlook& outlook, double weight, NodeId source, NodeId target, double time) {
-  return std::min(1.0, weight * outlook.weight_factor(source, target, time));
-}
-
-// The chance that at least one of two neighbours succeeds. Under LT it may exceed 1.
-inline double either(Diffusion diffusion, double chance, double other) {
-  return chance + (diffusion == Diffusion::kLinearThreshold ? other : other * (1 - chance));
-}
-
-// The chance of acting for either reason, given the chance of each.
-inline double with_background(double influence, double background) {
-  return either(Diffusion::kIndependentCascade, std::min(1.0, influence), background);
-}
-
-// 1 - exp(-hazard). Most hazards are so small that a few terms of the series are exact.
-inline double chance_of(double hazard) {
-  if (hazard > 0x1p-8) return -std::expm1(-hazard);
-  return hazard * (1 - hazard * (1.0 / 2 - hazard * (1.0 / 6 - hazard * (1.0 / 24 - hazard * (1.0 / 120)))));
-}
 
 struct Exposure {
   ItemId item;
@@ -70,12 +36,12 @@ class ExposureScanner {
 
  private:
   static constexpr uint32_t kAbsent = UINT32_MAX;
-  // Of a source, to fetch ahead. The processor follows a longer list by itself.
+  // So many of a source's actions are prefetched. The processor follows a longer list by itself.
   static constexpr uint32_t kFirstEntries = 8;
   static constexpr uint32_t kAhead = 4;  // the steps from one round of prefetches to the next
 
   struct Timing {
-    double position;
+    double position;  // in the model's calendar
     double arriving;  // the share of the action's influence that is in time to be a later action's cause
   };
 
@@ -84,7 +50,8 @@ class ExposureScanner {
 
     Outlook outlook;
     Vec<NodeId> targets;
-    Moments moments, last_moments;           // of the actions, and `max_delay` later if there is one
+    Moments moments;
+    Moments last_moments;                    // `max_delay` later if there is one, in the same places
     Vec<Timing> timings;                     // by entry; empty without a background
     Vec<std::pair<double, double>> appeals;  // by item: the value and the dilution
   };
@@ -94,12 +61,13 @@ class ExposureScanner {
     ItemId item;
     bool has_parent = false;
     double own_time = kNever;
-    double start = kNever;  // the first and the last action of an earlier neighbour
-    double latest = -kNever;
+    // The first and the last action of an earlier neighbour, and the places of their moments.
+    double start = kNever, latest = -kNever;
     uint32_t start_moment = 0, latest_moment = 0;
-    double all = 0;                         // the probability from all earlier neighbours
-    double parents = 0;                     // and from its parents alone
-    double with_first = 0, with_later = 0;  // the probability of acting at the same time as those neighbours
+    // The chances of acting later, because of all the earlier neighbours and because of the parents alone.
+    double all = 0, parents = 0;
+    // The chances of acting so soon that the log shows a tie: with the neighbours at `start`, and with any others.
+    double with_first = 0, with_later = 0;
     Weights::Into weights{};
   };
 
@@ -112,6 +80,7 @@ class ExposureScanner {
   double background_chance(const Seen& seen) const;
 
   Trial trial_;
+  EdgeClock clock_;
   const Weights& weights_;
   std::shared_ptr<const Tables> tables_;
   double tied_share_;  // of influence, which arrives too soon for the log to show a delay

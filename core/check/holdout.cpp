@@ -3,8 +3,10 @@
 #include "core/base/build_lists.h"
 #include "core/base/random.h"
 #include "core/base/sort.h"
+#include "core/check/concurrent_auc.h"
 #include "core/check/landmarks.h"
 #include "core/check/refit.h"
+#include "core/evidence/shuffle.h"
 #include "core/evidence/timeline.h"
 
 namespace influence {
@@ -15,13 +17,11 @@ namespace {
 Vec<char> sample_items(const IdDictionary& items, const ActionLog& log, size_t enough, uint64_t random_seed) {
   Vec<char> is_sampled(items.size(), log.first.values.size() <= enough ? 1 : 0);
   if (log.first.values.size() <= enough) return is_sampled;
-  Vec<std::pair<uint64_t, ItemId>> order(items.size());
-  for_each_key(items.size(), [&](ItemId item) { order[item] = {substream(random_seed, items[item].hash()), item}; });
-  sort_cancellably(order);
+  const Vec<ItemId> order = shuffle_items(items, random_seed);
   const Vec<uint32_t> actors = log.count_actors();
   for (size_t place = 0, actions = 0; actions < enough; ++place) {
-    is_sampled[order[place].second] = 1;
-    actions += actors[order[place].second];
+    is_sampled[order[place]] = 1;
+    actions += actors[order[place]];
   }
   return is_sampled;
 }
@@ -61,7 +61,8 @@ Vec<char> set_items_aside(const IdDictionary& items, const ActionLog& log, uint6
   return is_set_aside;
 }
 
-// As many as the limits allow. Sampling followers keeps each exposure whole, and thins even a single viral item.
+// The nodes whose exposures are scored: as many as the limits allow. Sampling followers keeps each exposure whole, and
+// thins even a single viral item.
 Vec<NodeId> sample_targets(const Trial& trial, double cut, const HoldoutLimits& limits, uint64_t random_seed) {
   const Graph& graph = trial.model.graph;
   Vec<uint32_t> late_actions(graph.node_count());
@@ -91,6 +92,7 @@ Forecasts forecast_by_time(const Trial& trial, double cut, Span<NodeId> targets)
   return forecasts;
 }
 
+// The best that counting achieves: active friends, past actions, actors so far, or their product.
 double best_rule_auc(Span<Landmark> landmarks, const ActionLog& past, const ActionLog& held_out) {
   using Rule = std::function<double(const Landmark&)>;
   const Lists<Event> events = order_by_item(held_out);

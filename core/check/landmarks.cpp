@@ -2,6 +2,10 @@
 
 #include "core/base/build_lists.h"
 #include "core/base/sort.h"
+#include "core/check/chances.h"
+#include "core/check/outlook.h"
+#include "core/evidence/exposure_rule.h"
+#include "core/model/weights.h"
 
 namespace influence {
 namespace {
@@ -17,12 +21,12 @@ struct Sighting {
   auto operator<=>(const Sighting&) const = default;
 };
 
-class Forecaster {
+class LandmarkFinder {
  public:
-  Forecaster(const Trial& trial, const Outlook& outlook, const Moments& moments, const Weights& weights)
+  LandmarkFinder(const Trial& trial, const Outlook& outlook, const Moments& moments, const Weights& weights)
       : trial_(trial),
         model_(trial.model),
-        outlook_(outlook),
+        clock_(model_),
         moments_(moments),
         weights_(weights),
         matcher_(model_.strength),
@@ -31,7 +35,7 @@ class Forecaster {
   void add_node(NodeId node, double cut, Forecasts& forecasts) {
     sightings_.clear();
     const Lists<Action>& actions = trial_.log.first;
-    // Most items reached the node before the cut, and are not worth sorting.
+    // Items that reached the node by the cut are left out. They are most, so they go before the sort.
     is_early_.resize(trial_.log.item_count);
     follow_entries(model_.graph.sources, node, actions, std::identity(), [&](EdgeId edge) {
       const NodeId source = model_.graph.source(edge);
@@ -55,7 +59,7 @@ class Forecaster {
       const auto last = std::ranges::upper_bound(first, sightings_.end(), first->item, {}, &Sighting::item);
       const double own_time = trial_.log.first_time(node, first->item);
       const std::span earlier(
-          first, std::ranges::lower_bound(first, last, own_time - outlook_.unresolved_lag(), {}, &Sighting::time));
+          first, std::ranges::lower_bound(first, last, own_time - clock_.unresolved_lag(), {}, &Sighting::time));
       if (!earlier.empty()) add_exposure(node, earlier, own_time, forecasts);
       first = last;
     }
@@ -75,11 +79,11 @@ class Forecaster {
   // The chance that a neighbour's influence arrives later than this long after its action.
   double chance_after(const Sighting& sighting, double age) const {
     if (age >= model_.max_delay) return 0;
-    return sighting.weight * outlook_.arriving_share(age + outlook_.unresolved_lag(),
-                                                     std::min(trial_.end - sighting.time, model_.max_delay));
+    return sighting.weight *
+           clock_.arriving_share(age + clock_.unresolved_lag(), std::min(trial_.end - sighting.time, model_.max_delay));
   }
 
-  // Given that none has arrived by now.
+  // The chance that a known neighbour's influence is still to arrive, given that none has by now.
   double influence_ahead(Span<Sighting> known, double now) const {
     const auto given = [](double ahead, double passed) { return ahead == 0 ? 0 : ahead / std::max(ahead, 1 - passed); };
     const bool adds_up = model_.diffusion == Diffusion::kLinearThreshold;
@@ -103,7 +107,7 @@ class Forecaster {
     for (Sighting& sighting : earlier) {
       checkpoint();
       sighting.weight =
-          logged_weight(outlook_, into(sighting.edge), model_.graph.source(sighting.edge), node, sighting.time);
+          clock_.logged_weight(into(sighting.edge), model_.graph.source(sighting.edge), node, sighting.time);
       influence = either(model_.diffusion, influence, chance_after(sighting, 0));
     }
     const bool acts_later = is_outcome(earlier, own_time);
@@ -111,7 +115,8 @@ class Forecaster {
       const double now = earlier[due - 1].time;
       friends = static_cast<size_t>(std::ranges::upper_bound(earlier, now, {}, &Sighting::time) - earlier.begin());
       const double background =
-          moments_.all.empty() ? 0 : chance_of(viewpoint_.hazard(moments_.of_entry[earlier[due - 1].entry]));
+          moments_.all.empty() ? 0
+                               : chance_of(viewpoint_.hazard({item, now}, moments_.of_entry[earlier[due - 1].entry]));
       forecasts.landmarks.push_back({node, item, now, static_cast<uint32_t>(friends), acts_later,
                                      with_background(influence_ahead(earlier.first(friends), now), background)});
       if (due == 1) forecasts.predicted_adoptions += with_background(influence, background);
@@ -121,7 +126,7 @@ class Forecaster {
 
   const Trial& trial_;
   const Model& model_;
-  const Outlook& outlook_;
+  EdgeClock clock_;
   const Moments& moments_;
   const Weights& weights_;
   NodeMatcher matcher_;
@@ -129,28 +134,6 @@ class Forecaster {
   Vec<char> is_early_;  // by item
   Vec<ItemId> early_;
   Vec<Sighting> sightings_;
-};
-
-// Of the pairs of a landmark whose node acted later and one whose node did not.
-struct PairCount {
-  double all = 0;
-  double won = 0;
-
-  void add(Vec<std::pair<double, bool>>& scored) {
-    sort_cancellably(scored);
-    double acted = 0;
-    double below = 0;
-    for (size_t next = 0; next < scored.size();) {
-      std::array<double, 2> tied{};
-      for (const double score = scored[next].first; next < scored.size() && scored[next].first == score; ++next) {
-        ++tied[scored[next].second ? 1 : 0];
-      }
-      won += tied[1] * (below + tied[0] / 2);
-      below += tied[0];
-      acted += tied[1];
-    }
-    all += acted * below;
-  }
 };
 
 }  // namespace
@@ -161,10 +144,10 @@ Forecasts forecast_exposures(const Trial& trial, double cut, Span<NodeId> nodes)
   const Weights& weights = trial.model.derived<Weights>();
   const size_t grain = keys_per_task(nodes.size());
   Vec<Forecasts> parts((nodes.size() + grain - 1) / grain);
-  PerWorker<Forecaster> forecasters;
+  PerWorker<LandmarkFinder> finders;
   parallel_ranges(nodes.size(), grain, [&](size_t begin, size_t end) {
     for (const NodeId node : nodes.subspan(begin, end - begin)) {
-      forecasters.local(trial, outlook, moments, weights).add_node(node, cut, parts[begin / grain]);
+      finders.local(trial, outlook, moments, weights).add_node(node, cut, parts[begin / grain]);
     }
   });
   Forecasts all;
@@ -176,24 +159,6 @@ Forecasts forecast_exposures(const Trial& trial, double cut, Span<NodeId> nodes)
     part = {};
   }
   return all;
-}
-
-std::optional<double> concurrent_auc(Span<Landmark> landmarks, const std::function<double(const Landmark&)>& score_of,
-                                     size_t most_slices) {
-  constexpr size_t kSmallestSlice = 20;
-  const size_t slice = std::max(kSmallestSlice, (landmarks.size() + most_slices - 1) / most_slices);
-  PairCount pairs;
-  Vec<std::pair<double, bool>> scored;
-  for (size_t place = 0; place < landmarks.size(); ++place) {
-    checkpoint();
-    scored.emplace_back(score_of(landmarks[place]), landmarks[place].acts_later);
-    const bool is_last = place + 1 == landmarks.size();
-    if (is_last || (scored.size() >= slice && landmarks[place + 1].time > landmarks[place].time)) {
-      pairs.add(scored);
-      scored.clear();
-    }
-  }
-  return pairs.all == 0 ? std::nullopt : std::optional(pairs.won / pairs.all);
 }
 
 }  // namespace influence

@@ -6,7 +6,7 @@
 // A node that acts so soon that the model cannot tell it from a tie has acted by then.
 #pragma once
 
-#include "core/check/exposures.h"
+#include "core/check/trial.h"
 
 namespace influence {
 
@@ -28,11 +28,5 @@ struct Forecasts {
 
 // Of the exposures of `nodes` that began after `cut`.
 Forecasts forecast_exposures(const Trial& trial, double cut, Span<NodeId> nodes);
-
-// The chance that a landmark whose node acted later scores above one whose node did not, with ties as half. Only pairs
-// within one of up to `most_slices` slices of time count, or else having more of the log left would pass for skill.
-// `landmarks` ascend by time. Empty if there is no such pair.
-std::optional<double> concurrent_auc(Span<Landmark> landmarks, const std::function<double(const Landmark&)>& score_of,
-                                     size_t most_slices = 64);
 
 }  // namespace influence

@@ -16,14 +16,20 @@ ManySpreads::ManySpreads(Span<Scenario> scenarios, double budget) : scenarios_(s
   if (scenarios.empty()) return;
   const Model& model = scenarios[0].model;
   if (!scenarios[0].has_deadline() || budget >= Guide::price(model.graph)) {
-    for (const Scenario& scenario : scenarios) prepare_estimates(scenario);
+    for (const Scenario& scenario : scenarios) {
+      checkpoint();
+      prepare_estimates(scenario);
+    }
     return;
   }
   model.scratch<SlotPool>();
   const Scenario longest{.model = model,
                          .deadline = std::ranges::max_element(scenarios, {}, &Scenario::deadline)->deadline};
   std::map<int, Vec<Message>> messages;
-  for (const Scenario& scenario : scenarios) messages[appeal_level(scenario)].push_back(scenario.message);
+  for (const Scenario& scenario : scenarios) {
+    checkpoint();
+    messages[appeal_level(scenario)].push_back(scenario.message);
+  }
   for (const auto& [level, some] : messages)
     guides_[level] = Guide::fitted(longest, std::make_shared<const WeightedGraph>(longest, MessageRange(model, some)));
 }

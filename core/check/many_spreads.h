@@ -6,9 +6,9 @@
 
 namespace influence {
 
-// Where the budget of one estimate cannot pay for a table of its own, the scenarios share a few. Those fit their
-// messages and deadlines, which the model's general table does not: where cascades would catch fire only after the
-// deadline, its errors are of the size of the graph.
+// An estimate whose budget cannot pay for a sampling table of its own would use the model's general one. That knows no
+// deadline, so its errors are of the size of the graph where cascades catch fire only after it. Such scenarios share
+// a few tables instead, fitted to their messages and to the longest deadline.
 class ManySpreads {
  public:
   // Not for use inside a task. The scenarios must outlive this. The budget is that of each estimate.

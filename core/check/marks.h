@@ -1,4 +1,4 @@
-// A log's first actions by their actor's group and their item, and what each such run of actions sets off.
+// A log's first actions as marks that set off more. A run is the marks of one group of nodes on one item.
 #pragma once
 
 #include "core/evidence/timeline.h"
@@ -10,8 +10,9 @@ struct Mark {
   ItemId item;
   uint32_t entry;  // its place in the values of the log's first actions
   double time;
-  double ages;        // the sum of the run's ages at its marks up to this one
-  double by_the_end;  // and of what they set off in the whole log
+  // Sums over the run's marks up to this one.
+  double ages;        // their times since the run's first
+  double by_the_end;  // the actions that they set off by the end of the log
 };
 
 // std::partition_point without branches, since none could be predicted.

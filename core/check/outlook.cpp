@@ -13,7 +13,7 @@ Outlook::Outlook(const Model& model, const ActionLog& log, const Catalog& catalo
     : Outlook(model, model.background.is_known() ? order_by_item(log) : Lists<Event>(), catalog, end) {}
 
 Outlook::Outlook(const Model& model, const Lists<Event>& events, const Catalog& catalog, double end)
-    : model_(model), background_(model.background), catalog_(catalog), end_(end) {
+    : model_(model), background_(model.background), catalog_(catalog), clock_(model), end_(end) {
   if (!background_.is_known()) return;
   entries_ = events.values.size();
   turnover_ = &model.derived<Turnover>();
@@ -48,9 +48,9 @@ Outlook::Outlook(const Model& model, const Lists<Event>& events, const Catalog& 
   });
 }
 
-double Outlook::position(double time) const {
-  const Calendar calendar{background_.period_starts};
-  return time >= calendar.starts.back() ? kNever : calendar.position(time);
+inline size_t Outlook::next_stretch(double position) const {
+  const auto periods = static_cast<double>(background_.present_activity.size());
+  return std::min<size_t>(static_cast<uint32_t>(position / periods * kStretches) + 1, kStretches);
 }
 
 double Outlook::end_of_stretch(size_t stretch) const {
@@ -106,16 +106,13 @@ double Outlook::own_popularity(double later_actors, double expected) const {
 double Outlook::factor_ahead(ItemId item, double time) const {
   const double half = (end_ - time) / 2;
   const double offspring = std::min(any_kernel_.mass(bins_.cover(half)), 1.0);
-  const double influenced = (1 - background_.settings[0].share) * arriving_share(0, half);
+  const double influenced = (1 - background_.settings[0].share) * clock_.arriving_share(0, half);
   const auto actors = static_cast<double>(marks_until(crowd(item), time).size());
   return own_popularity(actors - 1, set_off_by_all(item, time)) * (1 + offspring * (1 + offspring + influenced));
 }
 
 Moment Outlook::moment(ItemId item, double time, Sight sight) const {
   Moment moment;
-  moment.time = time;
-  moment.position = position(time);
-  moment.item = item;
   if (time >= end_) return moment;
   const Span<Mark> marks = crowd(item);
   const Course& course = courses_[item];
@@ -123,63 +120,29 @@ Moment Outlook::moment(ItemId item, double time, Sight sight) const {
                                       still_to_come(kCrowd, marks, time, sight));
   moment.factor = static_cast<float>(sight == Sight::kAhead ? factor_ahead(item, time)
                                                             : own_popularity(course.actors - 1.0, course.all_set_off));
-  if (moment.position == kNever) {
+  if (clock_.is_after_calendar(time)) {
     moment.phase = turnover_->phase_at(time + mean_lag(end_ - time));
     return moment;
   }
-  const auto periods = static_cast<double>(background_.present_activity.size());
-  const size_t next = std::min(static_cast<size_t>(moment.position / periods * kStretches) + 1, kStretches);
-  const double later = std::accumulate(course.set_off.begin() + next, course.set_off.end(), 0.0);
+  const double position = moment.blend.position = clock_.position(time);
+  const double later = std::accumulate(course.set_off.begin() + next_stretch(position), course.set_off.end(), 0.0);
   double now = 1;
-  moment.blend.next_stretch = kStretches;
   // Less than this is rounding.
   constexpr double kLeastLater = 1e-9;
   if (sight == Sight::kHindsight && later > kLeastLater * std::max(course.all_set_off, kLeastLater)) {
     const double soon = std::max(course.all_set_off - later - set_off_by_all(item, time), 0.0);
     now = soon / (soon + later);
     moment.blend.later = static_cast<float>(1 / (soon + later));
-    moment.blend.next_stretch = static_cast<int32_t>(next);
   }
-  moment.blend.now = static_cast<float>(
-      now / background_.present_activity[static_cast<size_t>(std::min(moment.position, periods - 1))]);
+  const size_t period = std::min(static_cast<size_t>(position), background_.present_activity.size() - 1);
+  moment.blend.now = static_cast<float>(now / background_.present_activity[period]);
   return moment;
 }
 
-Moments Outlook::moments(Sight sight, double readers, double lag, double cut) const {
-  Moments moments{sight, {}, Vec<uint32_t>(entries_), {}};
-  if (!background_.is_known()) return moments;
-  const auto items = static_cast<uint32_t>(courses_.size());
-  // Calls visit(mark, is_new) for the marks after the cut.
-  const auto for_each_mark = [&](ItemId item, const auto& visit) {
-    double time = cut;
-    for (const Mark& mark : crowd(item).subspan(marks_until(crowd(item), cut).size())) {
-      checkpoint();
-      visit(mark, std::exchange(time, mark.time) != mark.time);
-    }
-  };
-  Vec<uint32_t> starts(size_t{items} + 1);
-  const auto actions = sum_over_keys<double>(items, [&](ItemId item, double& sum) {
-    for_each_mark(item, [&](const Mark&, bool is_new) { ++sum, starts[item + 1] += is_new ? 1 : 0; });
-  });
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  moments.all.resize(starts.back());
-  for_each_key(items, [&](ItemId item) {
-    uint32_t next = starts[item];
-    for_each_mark(item, [&](const Mark& mark, bool is_new) {
-      if (is_new) moments.all[next++] = moment(item, mark.time + lag, sight);
-      moments.of_entry[mark.entry] = next - 1;
-    });
-  });
-  for (size_t level = 0; level < kCommunityLevels; ++level) tabulate(level, readers * actions, starts, moments);
-  return moments;
-}
-
 // One item's cells are filled while its marks are in the cache, so a cell pays even if it is read only now and then.
-void Outlook::tabulate(size_t level, double reads, Span<uint32_t> starts, Moments& moments) const {
+Vec<uint32_t> Outlook::choose_columns(size_t level, double reads, size_t rows) const {
   constexpr double kLeastReadsPerCell = 0.5;
   constexpr size_t kMostCellsPerAction = 16;
-  const size_t trigger = kCoarseCommunity + level;
-  const size_t rows = std::max<size_t>(moments.all.size(), 1);
   const Span<double> shares = background_.community_shares[level];
   Vec<uint32_t> groups;
   for (uint32_t group = 0; group < shares.size(); ++group) {
@@ -188,25 +151,68 @@ void Outlook::tabulate(size_t level, double reads, Span<uint32_t> starts, Moment
   sort_cancellably(groups, [&](uint32_t left, uint32_t right) { return shares[left] > shares[right]; });
   // No result depends on the table, so it takes only memory that is to spare.
   const size_t spare = (host.memory_limit - std::min(memory_in_use(), host.memory_limit)) / 8;
-  groups.resize(std::min(groups.size(), std::min(kMostCellsPerAction * entries_, spare / sizeof(float)) / rows));
-  Moments::Table& table = moments.tables[level];
-  table = {Vec<uint32_t>(shares.size(), Moments::kNoColumn), Vec<float>(groups.size() * rows)};
-  for (uint32_t column = 0; column < groups.size(); ++column) table.columns[groups[column]] = column;
-  for_each_key(static_cast<uint32_t>(courses_.size()), [&](ItemId item) {
-    for (size_t column = 0; column < groups.size(); ++column) {
-      const Span<Mark> run = marks_[trigger].run(groups[column], item);
-      for (uint32_t row = starts[item]; row < starts[item + 1] && !run.empty(); ++row) {
-        checkpoint();
-        table.to_come[column * rows + row] = still_to_come(trigger, run, moments.all[row].time, moments.sight);
+  const size_t cells = std::min(kMostCellsPerAction * entries_, spare / sizeof(float));
+  groups.resize(std::min(groups.size(), cells / std::max<size_t>(rows, 1)));
+  return groups;
+}
+
+Moments Outlook::moments(Sight sight, double readers, double lag, double cut) const {
+  Moments moments{sight, lag, {}, Vec<uint32_t>(entries_), {}};
+  if (!background_.is_known()) return moments;
+  const auto items = static_cast<uint32_t>(courses_.size());
+  // Calls visit(mark, has_new_time) for the marks after the cut.
+  const auto for_each_mark = [&](ItemId item, const auto& visit) {
+    double time = cut;
+    for (const Mark& mark : crowd(item).subspan(marks_until(crowd(item), cut).size())) {
+      checkpoint();
+      visit(mark, std::exchange(time, mark.time) != mark.time);
+    }
+  };
+  Vec<uint32_t> starts(size_t{items} + 1);  // by item: the place of its first moment
+  const auto actions = sum_over_keys<double>(items, [&](ItemId item, double& sum) {
+    for_each_mark(item, [&](const Mark&, bool has_new_time) { ++sum, starts[item + 1] += has_new_time ? 1 : 0; });
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const size_t rows = starts.back();
+  moments.all.resize(rows);
+
+  std::array<Vec<uint32_t>, kCommunityLevels> tabulated;  // the community of each column
+  for (size_t level = 0; level < kCommunityLevels; ++level) {
+    const Vec<uint32_t>& groups = tabulated[level] = choose_columns(level, readers * actions, rows);
+    Moments::Table& table = moments.tables[level];
+    table.columns.assign(background_.community_shares[level].size(), Moments::kNoColumn);
+    table.to_come.resize(groups.size() * rows);
+    for (uint32_t column = 0; column < groups.size(); ++column) table.columns[groups[column]] = column;
+  }
+
+  PerWorker<Vec<double>> buffers;
+  for_each_key(items, [&](ItemId item) {
+    Vec<double>& times = buffers.local();
+    times.clear();
+    for_each_mark(item, [&](const Mark& mark, bool has_new_time) {
+      if (has_new_time) times.push_back(mark.time + lag);
+      const auto place = static_cast<uint32_t>(starts[item] + times.size() - 1);
+      if (has_new_time) moments.all[place] = moment(item, times.back(), sight);
+      moments.of_entry[mark.entry] = place;
+    });
+    for (size_t level = 0; level < kCommunityLevels; ++level) {
+      const size_t trigger = kCoarseCommunity + level;
+      for (size_t column = 0; column < tabulated[level].size(); ++column) {
+        const Span<Mark> run = marks_[trigger].run(tabulated[level][column], item);
+        float* cells = moments.tables[level].to_come.data() + column * rows + starts[item];
+        for (size_t row = 0; row < times.size() && !run.empty(); ++row) {
+          checkpoint();
+          cells[row] = still_to_come(trigger, run, times[row], sight);
+        }
       }
     }
   });
+  return moments;
 }
 
 Outlook::Rates Outlook::rates_of_action(NodeId node, ItemId item, double time) const {
-  if (!background_.is_known()) return {};
   const Calendar calendar{background_.period_starts};
-  const Shares shares = time >= calendar.starts.back()
+  const Shares shares = clock_.is_after_calendar(time)
                             ? turnover_->shares_in(turnover_->phase_at(time), node, true)
                             : shares_of(node, 1 / background_.present_activity[calendar.period_of(time)]);
   double others = 0;
@@ -232,16 +238,6 @@ double Outlook::set_off_by_launch(ItemId item) const {
   return courses_[item].popularity * kernels_[kLaunch].mass(bins_.cover(end_ - crowd(item)[0].time));
 }
 
-double Outlook::weight_factor(NodeId source, NodeId target, double time) const {
-  return background_.is_known() ? presence(target, position(time)) * weight_factor_if_there(source, target) : 1;
-}
-
-double Outlook::arriving_share(double from, double to) const {
-  if (!background_.is_known()) return 1;
-  const auto by = [&](double lag) { return lag == kNever ? 1 : model_.delays.chance_within(lag + bins_.tick / 2); };
-  return std::max(by(to) - by(from), 0.0);
-}
-
 void Viewpoint::load(NodeId node) {
   node_ = node;
   for (const FeatureId feature : std::exchange(interests_, outlook_.model_.interests[node])) is_interest_[feature] = 0;
@@ -256,35 +252,36 @@ void Viewpoint::load(NodeId node) {
   const auto periods = static_cast<double>(background_.present_activity.size());
   for (size_t stretch = 1; moments_.sight == Sight::kHindsight && stretch < shares_.size(); ++stretch) {
     const double position = (static_cast<double>(stretch) + 0.5) * periods / Outlook::kStretches;
-    shares_[stretch] = static_cast<float>(outlook_.presence(node, position) /
+    shares_[stretch] = static_cast<float>(outlook_.clock_.presence(node, position) /
                                           background_.present_activity[static_cast<size_t>(position)]);
   }
 }
 
-inline Shares Viewpoint::shares_at(const Moment& moment) const {
-  if (moment.position == kNever) return outlook_.turnover_->shares_in(moment.phase, node_);
+inline Shares Viewpoint::shares_at(const Moment& moment, ItemId item, double time) const {
+  if (outlook_.clock_.is_after_calendar(time)) return outlook_.turnover_->shares_in(moment.phase, node_);
+  const auto next = static_cast<int32_t>(outlook_.next_stretch(moment.blend.position));
   // Over all the stretches, and in four sums, so that it compiles to a few vector instructions.
-  const Outlook::ByStretch& set_off = outlook_.courses_[moment.item].set_off;
+  const Outlook::ByStretch& set_off = outlook_.courses_[item].set_off;
   Outlook::ByStretch terms;
   for (int32_t stretch = 0; stretch < int32_t{Outlook::kStretches}; ++stretch)
-    terms[stretch] = set_off[stretch] * shares_[stretch] * (stretch >= moment.blend.next_stretch ? 1.0F : 0.0F);
+    terms[stretch] = set_off[stretch] * shares_[stretch] * (stretch >= next ? 1.0F : 0.0F);
   std::array<float, 4> sums{};
   for (size_t first = 0; first < terms.size(); first += sums.size()) {
     for (size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += terms[first + lane];
   }
-  const double share = moment.blend.now * outlook_.presence(node_, moment.position) +
+  const double share = moment.blend.now * outlook_.clock_.presence(node_, moment.blend.position) +
                        double{moment.blend.later} * ((sums[0] + sums[1]) + (sums[2] + sums[3]));
   Shares shares = ratios_;
   for (double& each : shares) each *= share;
   return shares;
 }
 
-double Viewpoint::hazard(uint32_t place, double own_time) const {
+double Viewpoint::hazard(Action action, uint32_t place, double own_time) const {
   const Moment& moment = moments_.all[place];
   if (moment.factor == 0) return 0;
-  const ItemId item = moment.item;
-  const double time = moment.time;
-  const Shares shares = shares_at(moment);
+  const ItemId item = action.item;
+  const double time = action.time + moments_.lag;
+  const Shares shares = shares_at(moment, item, time);
   double total = moment.to_come * shares[kCrowd];
   for (size_t level = 0; level < kCommunityLevels; ++level) {
     const size_t trigger = kCoarseCommunity + level;

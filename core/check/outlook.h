@@ -1,6 +1,7 @@
-// What a model expects of a node on a logged item, besides its edges' weights: the background, and who is there when.
+// What a model's background expects of a node on a logged item.
 #pragma once
 
+#include "core/check/edge_clock.h"
 #include "core/check/marks.h"
 #include "core/check/turnover.h"
 #include "core/evidence/catalog.h"
@@ -11,18 +12,16 @@ namespace influence {
 // What is known of an item's actions at some time: those of the whole log, or only those so far.
 enum class Sight : uint8_t { kHindsight, kAhead };
 
-// All that the background's hazard takes from an item and a time, whichever node is asked about.
+// The part of the background's hazard that depends on an item and a time alone, whichever node is asked about.
 struct Moment {
-  double time = 0;
-  double position = 0;  // in the model's calendar, or kNever after it
-  ItemId item = 0;
-  float to_come = 0;  // what the launch and the crowd still set off
+  float to_come = 0;  // the actions that the launch and the crowd still set off
   float factor = 0;   // on the hazard of a node that has not acted; 0 if nothing is to come
 
-  // The weights of a node's presence now, and of its shares from `next_stretch` on.
+  // A node's share of those actions is `now` times its presence at this position of the calendar, plus `later` times
+  // the sum of its shares in the later stretches, each weighted by what the item sets off then.
   struct Blend {
+    double position;
     float now, later;
-    int32_t next_stretch;
   };
   union {
     Blend blend{};          // within the calendar
@@ -35,6 +34,7 @@ struct Moments {
   static constexpr uint32_t kNoColumn = UINT32_MAX;
 
   Sight sight = Sight::kAhead;
+  double lag = 0;          // from the actions to their moments
   Vec<Moment> all;         // empty without a background
   Vec<uint32_t> of_entry;  // by entry of the first actions: where in `all`
 
@@ -46,7 +46,7 @@ struct Moments {
   std::array<Table, kCommunityLevels> tables;
 };
 
-// Safe to read from any thread. For a model without a background, hazards are 0 and factors are 1.
+// Safe to read from any thread. A model without a background has no moments, and nothing else may be asked of it.
 class Outlook {
  public:
   // The log is in the model's numbers, and ends at `end`. Actors beyond the model's nodes count for the crowd
@@ -54,11 +54,11 @@ class Outlook {
   Outlook(const Model& model, const ActionLog& log, const Catalog& catalog, double end);
   Outlook(const Model& model, const Lists<Event>& events, const Catalog& catalog, double end);
 
-  // The moments `lag` after the actions that came after `cut`. Each action will be asked about some `readers` times,
-  // which changes the speed alone.
+  // The moments `lag` after the actions that came after `cut`. `readers` is about how often each action's moment will
+  // be read, which decides how many communities get a table and changes no result.
   Moments moments(Sight sight, double readers, double lag = 0, double cut = -kNever) const;
 
-  // Frees what only moments and rates need.
+  // Frees what a Viewpoint does not need. Nothing else may be asked afterwards.
   void forget_crowd() { marks_[kCrowd] = {}; }
 
   // The background's rates at the node's own action, given that it was there, for each width of the first bin. The
@@ -70,34 +70,15 @@ class Outlook {
   // How many actions the launch should set off by the end, at the popularity that the item's features suggest.
   double set_off_by_launch(ItemId item) const;
 
-  // What multiplies a weight for an action of its source at this time. The model's weights are those at the end of its
-  // own log, when the source or the target may have left.
-  double weight_factor(NodeId source, NodeId target, double time) const;
-  double weight_factor_if_there(NodeId source, NodeId target) const {
-    return 1 / Background::staying_factor(background_.stays[source], background_.stays[target],
-                                          background_.settings[0].usual_presence);
-  }
-  // In the model's calendar, or kNever after it.
-  double position(double time) const;
-  // The chance that the node is there at a position.
-  double presence(NodeId node, double position) const {
-    return position == kNever ? background_.stays[node].is_there : background_.stays[node].chance_at(position);
-  }
-
-  // The share of an edge's influence that arrives after `from` and by `to`, in time since the source's action. With
-  // `from` = 0 it leaves out what arrives so soon that the log would show the same time.
-  double arriving_share(double from, double to) const;
-
-  // The longest lag that the model cannot tell from a tie, since they share its first bin.
-  double unresolved_lag() const { return bins_.first_width - bins_.tick; }
-
  private:
   friend class Viewpoint;
 
   static constexpr size_t kStretches = 16;
   using ByStretch = std::array<float, kStretches>;
+
+  // Of one item.
   struct Course {
-    ByStretch set_off;  // in each stretch of the calendar
+    ByStretch set_off;  // the actions in each stretch of the calendar
     double all_set_off;
     double popularity;
     uint32_t actors;
@@ -106,16 +87,19 @@ class Outlook {
   Span<Mark> crowd(ItemId item) const { return marks_[kCrowd].run(0, item); }
   // `time` is not before the item's first action.
   Moment moment(ItemId item, double time, Sight sight) const;
-  // `starts` has each item's first moment.
-  void tabulate(size_t level, double reads, Span<uint32_t> starts, Moments& moments) const;
+  // The communities that are worth a column of `rows` cells, if all the moments are read so often.
+  Vec<uint32_t> choose_columns(size_t level, double reads, size_t rows) const;
+  // The first stretch that begins after this position.
+  size_t next_stretch(double position) const;
   double end_of_stretch(size_t stretch) const;
   Shares shares_of(NodeId node, double among_everybody) const;
-  // Of what an action sets off within this time.
+  // The mean lag of what an action sets off within this time.
   double mean_lag(double longest) const;
   // What one trigger at `since` sets off after `time`.
   double still_to_come(size_t trigger, double since, double time) const;
   // What a run of marks sets off after `time`.
   float still_to_come(size_t trigger, Span<Mark> run, double time, Sight sight) const;
+  // What the launch and all the item's actions have set off by this time.
   double set_off_by_all(ItemId item, double time) const;
   // How much more popular an item is than the kernels expect, by its actors after the first.
   double own_popularity(double later_actors, double expected) const;
@@ -124,6 +108,7 @@ class Outlook {
   const Model& model_;
   const Background& background_;
   const Catalog& catalog_;
+  EdgeClock clock_;
   double end_;
   size_t entries_ = 0;
   const Turnover* turnover_ = nullptr;
@@ -149,13 +134,14 @@ class Viewpoint {
 
   void load(NodeId node);
 
-  // `place` is the moment's. `own_time` is that of the node's action, or kNever. Looking ahead, it is kNever.
-  double hazard(uint32_t place, double own_time = kNever) const;
+  // At the moment of an action, which is at `place` among the moments. `own_time` is that of the node's own action on
+  // the item, or kNever if there is none or the moments look ahead.
+  double hazard(Action action, uint32_t place, double own_time = kNever) const;
 
   // The two rounds of cache misses of a hazard, in order.
   [[gnu::always_inline]] void prefetch_first(ItemId item, uint32_t place) const {
-    __builtin_prefetch(&moments_.all[place].time);
-    __builtin_prefetch(&moments_.all[place].phase);
+    __builtin_prefetch(&moments_.all[place].to_come);
+    __builtin_prefetch(&moments_.all[place].blend.later);
     __builtin_prefetch(&outlook_.courses_[item].set_off.front());
     __builtin_prefetch(&outlook_.courses_[item].set_off.back());
     __builtin_prefetch(outlook_.catalog_.features[item].data());
@@ -177,7 +163,7 @@ class Viewpoint {
 
  private:
   // For each unit of its activity, the node's shares of what the item sets off from the moment on.
-  Shares shares_at(const Moment& moment) const;
+  Shares shares_at(const Moment& moment, ItemId item, double time) const;
 
   const Outlook& outlook_;
   const Background& background_;

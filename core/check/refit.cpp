@@ -21,9 +21,7 @@ std::optional<Model> refit(const Network& network, const History& whole, const A
   Vec<Referral> referrals;
   for (const Referral& referral : whole.referrals) {
     checkpoint();
-    if (std::ranges::binary_search(part.first[referral.node], referral.item, {}, &Action::item)) {
-      referrals.push_back(referral);
-    }
+    if (part.first_time(referral.node, referral.item) != kNever) referrals.push_back(referral);
   }
   try {
     return std::optional<Model>(

@@ -1,18 +1,15 @@
 #include "core/check/scores.h"
 
-#include <bit>
-
 #include "core/base/build_lists.h"
-#include "core/base/sort.h"
+#include "core/check/exposures.h"
 
 namespace influence {
 namespace {
 
 // Keeps the loss finite where a model rules out what happened.
 constexpr double kLeastProbability = 1e-15;
+// A product of likelihoods is turned into a loss at this, before it can underflow.
 constexpr double kLeastLikelihood = 1e-200;
-// Probabilities that differ by rounding alone, such as two sums of the same weights, are a tie.
-constexpr double kResolution = 0x1p40;
 
 struct Sums {
   double predicted = 0, loss = 0;
@@ -20,97 +17,24 @@ struct Sums {
   Sums& operator+=(const Sums& other) { return *this = {predicted + other.predicted, loss + other.loss}; }
 };
 
-double rounded(double probability) { return std::rint(probability * kResolution) / kResolution; }
-
-Vec<Level> find_levels(const Trial& trial, const ExposureScanner& original, PerWorker<ExposureScanner>& scanners) {
-  const Span<NodeId> targets = original.targets();
-  Lists<double> adopted =
-      build_lists<double>(static_cast<uint32_t>(targets.size()), [&](uint32_t place, Vec<double>& list) {
-        const NodeId node = targets[place];
-        if (trial.log.first.length(node) == 0) return;
-        for (const Exposure& exposure : scanners.local(original).scan(node, ExposureScanner::Scope::kOwnItems)) {
-          if (exposure.adopted) list.push_back(rounded(exposure.probability));
-        }
-      });
-  sort_cancellably(adopted.values);
-  Vec<Level> levels{{0}};
-  for (const double probability : adopted.values) {
-    checkpoint();
-    if (probability > levels.back().probability) levels.push_back({probability});
-    ++levels.back().adopted;
-  }
-  return levels;
-}
-
-// Finds the last level at or below a rounded probability. Positive doubles sort like their bits, so the leading bits
-// index a table that leaves only a few levels to search.
-class LevelFinder {
- public:
-  explicit LevelFinder(Span<Level> levels) : shift_(52 - std::clamp<int>(std::bit_width(levels.size()) - 6, 0, 16)) {
-    bounds_.reserve(levels.size());
-    first_in_cell_.resize(cell(2) + 2);
-    for (const Level& level : levels) {
-      checkpoint();
-      bounds_.push_back(level.probability);
-      ++first_in_cell_[cell(level.probability) + 1];
-    }
-    std::partial_sum(first_in_cell_.begin(), first_in_cell_.end(), first_in_cell_.begin());
-  }
-
-  // Counts each at twice its level, plus 1 if it is above that. In stages, so that their cache misses overlap.
-  void count(Span<double> probabilities, Vec<uint64_t>& counts) const {
-    constexpr size_t kAtOnce = 32;
-    std::array<size_t, kAtOnce> lows;
-    std::array<size_t, kAtOnce> lengths;
-    while (!probabilities.empty()) {
-      checkpoint();
-      const Span<double> some = probabilities.first(std::min(kAtOnce, probabilities.size()));
-      probabilities = probabilities.subspan(some.size());
-      size_t longest = 0;
-      for (size_t place = 0; place < some.size(); ++place) {
-        lows[place] = std::max(1U, first_in_cell_[cell(some[place])]) - 1;
-        lengths[place] = first_in_cell_[cell(some[place]) + 1] - lows[place];
-        longest = std::max(longest, lengths[place]);
-      }
-      // Without branches, since none could be predicted.
-      for (; longest > 1; longest -= longest / 2) {
-        for (size_t place = 0; place < some.size(); ++place) {
-          const size_t half = lengths[place] / 2;
-          lows[place] += static_cast<size_t>(bounds_[lows[place] + half] <= some[place]) * half;
-          lengths[place] -= half;
-        }
-      }
-      for (size_t place = 0; place < some.size(); ++place)
-        ++counts[2 * lows[place] + static_cast<size_t>(bounds_[lows[place]] < some[place])];
-    }
-  }
-
- private:
-  size_t cell(double probability) const {
-    return (std::bit_cast<uint64_t>(std::clamp(probability, 1 / kResolution, 2.0)) -
-            std::bit_cast<uint64_t>(1 / kResolution)) >>
-           shift_;
-  }
-
-  int shift_;
-  Vec<double> bounds_;
-  Vec<uint32_t> first_in_cell_;
-};
-
-}  // namespace
-
-Scores score(const Trial& trial) {
-  report_progress("scoring exposures");
+// The two passes. Their tables are gone on return, which leaves the memory to the levels.
+std::pair<LevelCounter, Sums> count_exposures(const Trial& trial) {
   const ExposureScanner original(trial);
   PerWorker<ExposureScanner> scanners;
-  Scores scores{.levels = find_levels(trial, original, scanners)};
-  const LevelFinder finder(scores.levels);
-
   const Span<NodeId> targets = original.targets();
-  PerWorker<Vec<uint64_t>> all_counts;  // for each level, `tied` and then `above`
-  PerWorker<Vec<double>> all_unadopted;
-  const auto sums = sum_over_keys<Sums>(static_cast<uint32_t>(targets.size()), [&](uint32_t place, Sums& sum) {
-    Vec<double>& unadopted = all_unadopted.local();
+  const auto count = static_cast<uint32_t>(targets.size());
+  const auto list_adopted = [&](uint32_t place, Vec<double>& list) {
+    const NodeId node = targets[place];
+    if (trial.log.first.length(node) == 0) return;
+    for (const Exposure& exposure : scanners.local(original).scan(node, ExposureScanner::Scope::kOwnItems)) {
+      if (exposure.adopted) list.push_back(exposure.probability);
+    }
+  };
+  LevelCounter counter(build_lists<double>(count, list_adopted).values);
+
+  PerWorker<Vec<double>> buffers;
+  const auto sums = sum_over_keys<Sums>(count, [&](uint32_t place, Sums& sum) {
+    Vec<double>& unadopted = buffers.local();
     unadopted.clear();
     // One logarithm serves many exposures.
     double likelihood = 1;
@@ -118,23 +42,24 @@ Scores score(const Trial& trial) {
       sum.predicted += probability;
       likelihood *= std::max(kLeastProbability, adopted ? probability : 1 - probability);
       if (likelihood < kLeastLikelihood) sum.loss -= std::log(std::exchange(likelihood, 1));
-      if (!adopted) unadopted.push_back(rounded(probability));
+      if (!adopted) unadopted.push_back(probability);
     }
     sum.loss -= std::log(likelihood);
-    finder.count(unadopted, all_counts.local(2 * scores.levels.size()));
+    counter.count(unadopted);
   });
-  all_counts.for_each([&](const Vec<uint64_t>& counts) {
-    for (size_t level = 0; level < scores.levels.size(); ++level) {
-      scores.levels[level].tied += counts[2 * level];
-      scores.levels[level].above += counts[2 * level + 1];
-    }
-  });
+  return {std::move(counter), sums};
+}
+
+}  // namespace
+
+Scores score(const Trial& trial) {
+  report_progress("scoring exposures");
+  auto [counter, sums] = count_exposures(trial);
+  Scores scores{.predicted_adoptions = sums.predicted, .total_log_loss = sums.loss, .levels = counter.levels()};
   for (const Level& level : scores.levels) {
     scores.adoptions += level.adopted;
     scores.exposures += level.adopted + level.tied + level.above;
   }
-  scores.predicted_adoptions = sums.predicted;
-  scores.total_log_loss = sums.loss;
   return scores;
 }
 

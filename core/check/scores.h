@@ -1,17 +1,10 @@
 // How well a model's probabilities tell adopted exposures from the rest.
 #pragma once
 
-#include "core/check/exposures.h"
+#include "core/check/level_counter.h"
+#include "core/check/trial.h"
 
 namespace influence {
-
-// The exposures with exactly one probability, and the unadopted ones between it and the next higher level.
-struct Level {
-  double probability;
-  uint64_t adopted = 0;
-  uint64_t tied = 0;
-  uint64_t above = 0;
-};
 
 struct Scores {
   uint64_t exposures = 0;

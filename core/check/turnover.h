@@ -1,8 +1,8 @@
 // Who takes the background's actions after the end of a model's log.
 //
-// Each node is there by its chance, and the shares of all add up to 1. As time goes on they pass to newcomers: some
-// time after the end, those hold as much as the nodes that joined in the same time before the end hold then. The
-// model's nodes that never acted stand for the newcomers, as far as there are enough of them.
+// At the end, the nodes share them by their activity and their chance of being there. Then the shares pass to
+// newcomers: a week after the end, say, those hold the share that the last week's joiners held at the end. The model's
+// silent nodes, which never acted, stand for the newcomers as far as there are enough of them.
 #pragma once
 
 #include "core/model/model.h"
@@ -17,10 +17,11 @@ class Turnover {
   // The model has a background.
   explicit Turnover(const Model& model);
 
-  // What multiplies the activity of those who were there, and what is added for the silent. Newcomers whom the model
-  // lacks go where the others are, so a community keeps more than its members do.
+  // Factors on activity at some time after the end.
   struct Phase {
-    float kept, woken, kept_in_groups;
+    float kept;            // of a node that was there
+    float woken;           // of a silent node, for standing in for newcomers
+    float kept_in_groups;  // of a community, which also gets its part of the newcomers whom the model lacks
   };
   // The time is not before the end.
   Phase phase_at(double time) const;

@@ -12,10 +12,16 @@ constexpr auto kInOrder = [](const Action& left, const Action& right) {
 
 }  // namespace
 
-double ActionLog::first_time(NodeId node, ItemId item) const {
+uint32_t ActionLog::entry_of(NodeId node, ItemId item) const {
   const Span<Action> actions = first[node];
   const auto found = std::ranges::lower_bound(actions, item, {}, [](const Action& action) { return action.item; });
-  return found != actions.end() && found->item == item ? found->time : std::numeric_limits<double>::infinity();
+  return first.begin(node) + static_cast<uint32_t>(found - actions.begin());
+}
+
+double ActionLog::first_time(NodeId node, ItemId item) const {
+  const uint32_t entry = entry_of(node, item);
+  const bool has_acted = entry < first.end(node) && first.values[entry].item == item;
+  return has_acted ? first.values[entry].time : std::numeric_limits<double>::infinity();
 }
 
 double ActionLog::latest_before(NodeId node, const Action& first_action, double time) const {
@@ -31,6 +37,15 @@ Vec<uint32_t> ActionLog::count_actors() const {
     ++actors[action.item];
   }
   return actors;
+}
+
+Vec<double> ActionLog::launch_times() const {
+  Vec<double> launches(item_count, std::numeric_limits<double>::infinity());
+  for (const Action& action : first.values) {
+    checkpoint();
+    launches[action.item] = std::min(launches[action.item], double{action.time});
+  }
+  return launches;
 }
 
 ActionLog arrange_actions(Lists<Action> by_node, uint32_t item_count) {

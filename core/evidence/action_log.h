@@ -21,6 +21,8 @@ struct ActionLog {
   uint32_t node_count() const { return first.count(); }
   size_t size() const { return first.values.size() + repeats.values.size(); }
 
+  // An entry is a place in the values of `first`. This one is that of a node's action on an item, or else of its next.
+  uint32_t entry_of(NodeId node, ItemId item) const;
   // When a node first acted on an item, or infinity.
   double first_time(NodeId node, ItemId item) const;
 
@@ -29,6 +31,8 @@ struct ActionLog {
 
   // For each item, the number of nodes that acted on it.
   Vec<uint32_t> count_actors() const;
+  // For each item, the time of its first action, or infinity.
+  Vec<double> launch_times() const;
 };
 
 // Sorts each node's actions, drops exact duplicates and sets the repeated ones apart.

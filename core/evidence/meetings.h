@@ -1,7 +1,6 @@
 // Where both ends of an edge acted on the same item, found for one target at a time.
 //
-// An edge costs about the shorter of the histories of its two ends, so neither a hub nor a viral item costs anything
-// quadratic.
+// An edge costs about the shorter of the histories of its two ends, so no hub or viral item makes the cost quadratic.
 #pragma once
 
 #include "core/evidence/action_log.h"
@@ -9,7 +8,7 @@
 
 namespace influence {
 
-// An entry is a place in the values of the log's first actions.
+// Two first actions on one item, as entries of the log.
 struct Meeting {
   uint32_t entry;  // the target's
   EdgeId edge;

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/base/sort.h"
-#include "core/evidence/timeline.h"
+#include "core/evidence/time_scales.h"
 
 namespace influence {
 namespace {

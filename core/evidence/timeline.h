@@ -1,8 +1,7 @@
 // A log's first actions by item, in order of time.
 #pragma once
 
-#include <functional>
-
+#include "core/base/sort.h"
 #include "core/evidence/action_log.h"
 
 namespace influence {
@@ -13,14 +12,18 @@ struct Event {
   uint32_t entry;  // its place in the values of the log's first actions
 };
 
-// Ties are by ascending node.
+// Each item's are by ascending node.
+Lists<Event> group_by_item(const ActionLog& log);
+
+// Ties are by ascending `tie_breaker(event)`.
+template <class TieBreaker>
+void sort_by_time(std::span<Event> events, const TieBreaker& tie_breaker) {
+  sort_cancellably(events, [&](const Event& left, const Event& right) {
+    return left.time != right.time ? left.time < right.time : tie_breaker(left) < tie_breaker(right);
+  });
+}
+
+// Each item's are by time, and then by node.
 Lists<Event> order_by_item(const ActionLog& log);
-
-// The starts of up to 256 periods with about the same weight of actions each, and then the end of the last.
-Vec<double> divide_into_periods(const ActionLog& log, const std::function<double(double time)>& weight);
-Vec<double> divide_into_periods(Span<Event> events);
-
-// The step that the log's times are rounded to, such as a second, a day or a month, in microseconds.
-double find_tick(const ActionLog& log);
 
 }  // namespace influence

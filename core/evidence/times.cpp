@@ -7,7 +7,6 @@
 namespace influence {
 namespace {
 
-constexpr double kMicrosecondsPerSecond = 1e6;
 // The start of the year 10000, which lets 9999-12-31 pass. Milliseconds reached this number in January 1978.
 constexpr double kSecondsUntilYear10000 = 253'402'300'800;
 

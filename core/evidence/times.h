@@ -5,11 +5,12 @@
 
 namespace influence {
 
+inline constexpr double kMicrosecondsPerSecond = 1e6;
+
 // Throws if a finite time is so far off that its column cannot have been in seconds.
 void require_plausible_time(double time, const char* column = "acted_at");
 
-// Whether a row is to be ignored. Checks its time all the same, or a source in milliseconds would pass for an empty
-// one.
+// Whether a row comes too late to be read. Its time is checked first, or a source in milliseconds would seem empty.
 inline bool is_after(std::optional<double> time, double as_of, const char* column = "acted_at") {
   if (!time) return false;
   require_plausible_time(*time, column);

@@ -68,7 +68,8 @@ Vec<Vec<Adopter>> forecast_adopters(const Model& model, Span<LiveItem> items, co
     Prospects& prospects = pool[current_worker()];
     if (!query.horizon)
       return rank_adopters(model, at_latest_action(item), {}, recent, query.node_bound, query.k, prospects);
-    // Most of those who act do so where many do. For a lognormal count, that many is the mean times this skew.
+    // A given actor is likelier to be among many than among few. For a lognormal count, the typical size of its crowd
+    // is the mean times this skew.
     const Outcomes further = forecast_size(model, item, *query.horizon, 0.5, precision);
     const double skew = std::max((1 + further.mean) / (1 + further.median), 1.0);
     const Stretch stretch{std::max(further.mean * skew, 1.0), *query.horizon};

@@ -49,7 +49,7 @@ bool seems_drawn_from(const Graph& graph, const ActionLog& log) {
 
 Foresight learn_forecaster(const Graph& graph, const History& history, const Rehearsal& rehearsal, uint64_t seed) {
   report_progress("learning how items go on");
-  Lists<Event> actors = order_by_item(history.log);
+  Lists<Event> actors = group_by_item(history.log);
   for_each_key(actors.count(), [&](ItemId item) { order_actors(actors[item]); });
   const Vec<double> ages = sample_ages(actors);
   if (ages.empty()) return {};

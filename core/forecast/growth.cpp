@@ -3,6 +3,8 @@
 // and each figure is the highest so far.
 #include "core/forecast/growth.h"
 
+#include "core/forecast/pace.h"
+
 namespace influence {
 namespace {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/estimate/outcomes.h"
-#include "core/forecast/pace.h"
+#include "core/forecast/momentum.h"
 
 namespace influence {
 

@@ -1,19 +1,18 @@
-// Contract: see the header. Method: each case stops an item at a random age and counts who came in a random time after.
+// Contract: see the header. Method: a course stops an item at a random age, and counts who came in a random time after.
 //
 // 1. A perceptron learns that count from the pace alone. Its misses give each node an omen.
-// 2. Perceptrons learn it from the pace and the omens that other stretches of the log give. Each leaves one stretch
-// out.
-// 3. On cases that the rehearsal did not see, a ridge regression finds what the model of influence adds. It takes
+// 2. Four more learn it from the pace and the omens that other stretches of the log give. Each lacks one stretch.
+// 3. On courses that the rehearsal did not see, a ridge regression finds what the model of influence adds. It takes
 //    only the part of each sign that the other inputs do not predict (Robinson, 1988).
-// 4. Each case is forecast by the perceptron that lacked its stretch, so the misses include drift. They give the
-// ranges,
-//    as in cross-conformal prediction (Vovk, 2015), among cases of like size and like expected miss.
+// 4. Each course is forecast by the perceptron that lacked its stretch, so the misses include drift. Those of courses
+//    of like size and like expected miss give the ranges, as in cross-conformal prediction (Vovk, 2015).
 #include "core/forecast/growth_fit.h"
 
 #include <Eigen/Dense>
 
 #include "core/base/build_lists.h"
 #include "core/base/sort.h"
+#include "core/forecast/momentum.h"
 #include "core/forecast/pace.h"
 #include "core/forecast/perceptron_fit.h"
 
@@ -39,7 +38,7 @@ struct Course {
   double now, horizon;
 };
 
-// Of one node or feature, by stretch of the log.
+// Of one node, by stretch of the log.
 class OmenSums {
  public:
   void add(size_t fold, const Omen& omen) {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/base/build_lists.h"
+#include "core/evidence/time_scales.h"
 #include "core/forecast/sparse_table.h"
 #include "core/model/delays.h"
 
@@ -18,9 +19,9 @@ constexpr double kWidestWindow = 32;  // places on each side
 constexpr double kCompanionsPerAction = 32;
 constexpr double kCompanionsPerNode = 256;
 
-// Of an action among all the actors' values.
+// Where an action is among all the actors' values.
 struct Place {
-  uint32_t index, first, end;  // the latter two are its item's
+  uint32_t index, first, end;  // its item's actors are from `first` to before `end`
 };
 
 // For a pass over all the places in order: the one so many steps on, or the last.
@@ -47,7 +48,8 @@ Habit sum_habit(const Lists<Place>& by_node, NodeId node, Span<Event> all, const
     __builtin_prefetch(&all[window_around(ahead, 1).first]);
     __builtin_prefetch(&all[ahead.index]);
     __builtin_prefetch(&all[ahead.first]);
-    const auto [index, first, item_end] = place;
+    const uint32_t index = place.index;
+    const uint32_t first = place.first;
     const double time = all[index].time;
     const auto share = static_cast<float>(calendar.position(time) / calendar.periods());
     for (size_t memory = 0; memory < kMemorySpans.size(); ++memory)
@@ -122,7 +124,7 @@ Lists<Companion> find_companions(const Lists<Place>& places, Span<Event> all, do
     if (total <= kMostCompanions) break;
   }
   constexpr size_t kEventsPerLine = 64 / sizeof(Event);
-  const bool is_large = places.count() > UINT16_MAX;  // or a table stays in the cache
+  const bool is_large = places.count() > UINT16_MAX;  // a smaller table stays in the cache without prefetching
   PerWorker<SparseTable<Nearness>> tables;
   return build_lists<Companion>(places.count(), [&](NodeId node, Vec<Companion>& companions) {
     if (!is_asked.empty() && is_asked[node] == 0) return;

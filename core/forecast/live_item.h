@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 
 #include "core/base/random.h"
 #include "core/evidence/timeline.h"
@@ -32,6 +33,8 @@ inline double gap_before(Span<Event> actors) {
 
 // Sorts actors by time. Ties get an arbitrary order, since by node the same few would always seem to come first.
 void order_actors(std::span<Event> actors);
+
+inline float log_count(double count) { return static_cast<float>(std::log2(1 + count)); }
 
 // Within 0.09 of log2(1 + value), and rising with it. Learned functions need no more, and it costs three instructions.
 inline float rough_log(float value) { return static_cast<float>(std::bit_cast<int32_t>(1 + value)) * 0x1p-23F - 127; }

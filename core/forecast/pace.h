@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/forecast/live_item.h"
-#include "core/model/model.h"
+#include "core/model/forecaster.h"
 
 namespace influence {
 
@@ -48,32 +48,6 @@ class Pace {
   LiveItem item_;
   double unit_, age_;
   std::array<float, kRecent.size() + 2> counts_{};  // of all actors, of those in each stretch, and 0
-};
-
-// What the model of influence expects of an item: from its actors' weights, the time that each has had, and its
-// features.
-class Momentum {
- public:
-  static constexpr size_t kSignsFromEdges = 3;  // the first
-
-  // Builds what all threads share.
-  static void prepare(const Model& model);
-  Momentum(const Model& model, const LiveItem& item);
-
-  // log2(1 + the followers whom it brings within the horizon), for an item of usual appeal and for one of the appeal
-  // shown so far; then log2 of the appeal and of the popularity that its features promise.
-  Growth::Signs signs(double horizon) const;
-
- private:
-  // Actors whose lags are in one bin.
-  struct Cohort {
-    double weight = 0, lag = 0, arrived = 0;
-  };
-
-  const Delays& delays_;
-  std::array<Cohort, kLagBins> cohorts_{};
-  double shown_appeal_ = 1;
-  double appeal_, popularity_;
 };
 
 }  // namespace influence

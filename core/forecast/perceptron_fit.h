@@ -12,7 +12,6 @@ struct Examples {
   size_t inputs, group_size;
   Vec<float> values{};  // example by example
 
-  size_t groups() const { return values.size() / (inputs * group_size); }
   Span<float> operator[](size_t example) const { return {values.data() + example * inputs, inputs}; }
   std::span<float> operator[](size_t example) { return {values.data() + example * inputs, inputs}; }
 };
@@ -20,8 +19,7 @@ struct Examples {
 // Replaces the outputs for a group by the derivatives of its loss.
 using LossSlopes = std::function<void(uint32_t group, std::span<float> outputs)>;
 
-// Lowers the mean loss of `groups`, which are not empty, plus decay / 2 times the squared weights on standardised
-// inputs.
+// Lowers the mean loss of `groups` plus decay / 2 times the squared weights on standardised inputs. There is a group.
 Perceptron fit_perceptron(const Examples& examples, Span<uint32_t> groups, const LossSlopes& slopes, double decay,
                           uint64_t seed);
 

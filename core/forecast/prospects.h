@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/forecast/recent_actions.h"
+#include "core/forecast/regulars.h"
 #include "core/forecast/sparse_table.h"
-#include "core/model/model.h"
 
 namespace influence {
 
@@ -26,22 +26,6 @@ struct Ties {
   float very_next = 0, next = 0, mutual = 0, after = 0, before = 0, together = 0;
   // How its usual lags behind them compare with the time that has passed.
   float lag_weight = 0, lag_excess = 0, punctual = 0;
-};
-
-// The nodes that are likely to act on anything, likeliest first. Left out are those without an action or an edge.
-struct Regulars {
-  explicit Regulars(const Model& model);
-
-  // 0 for a node that is left out, or is not the model's.
-  static double weight_of(const Model& model, NodeId node);
-  // The place in `nodes` at which the sum of the weights passes this.
-  size_t place_at(double weight) const {
-    return std::ranges::upper_bound(weight_before.begin() + 1, weight_before.end() - 1, weight) -
-           weight_before.begin() - 1;
-  }
-
-  Frozen<NodeId> nodes;
-  Frozen<double> weight_before;  // and then that of all
 };
 
 // For one thread, and one item at a time. Loading costs what the latest actors and their neighbours cost.

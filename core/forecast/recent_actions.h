@@ -37,7 +37,7 @@ class RecentActions {
   };
 
   double log_actions_ = 1;
-  Vec<Event> moments_;                 // `entry` is how many are no later
+  Vec<Event> moments_;                 // `entry` holds how many moments are no later than this one
   HashMap<NodeId, uint32_t> numbers_;  // of the nodes, in `steps_`
   Lists<Step> steps_;
 };

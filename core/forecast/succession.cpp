@@ -8,10 +8,11 @@
 namespace influence {
 namespace {
 
-// Each part of the shortlist is longer by k.
+// The lengths of the shortlist's parts, to each of which k is added.
 constexpr size_t kListedByTies = 2048;
 constexpr size_t kListedRegulars = 1024;
 constexpr size_t kListedMoments = 512;
+
 constexpr size_t kSampledOthers = 256;
 
 struct Listed {

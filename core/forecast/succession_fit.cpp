@@ -12,9 +12,9 @@
 namespace influence {
 namespace {
 
-constexpr size_t kMostTurns = 8192;
-constexpr size_t kFewestTurns = 64;
-constexpr size_t kMostTurnWork = size_t{1} << 26;  // of Prospects::work_of
+constexpr size_t kMostCases = 8192;
+constexpr size_t kFewestCases = 64;
+constexpr size_t kMostCaseWork = size_t{1} << 26;  // of Prospects::work_of
 constexpr size_t kChoices = 24;                    // the true actor and its rivals
 constexpr double kLongestStretch = 1 << 14;        // times the wait for the next action
 // The weights' prior precision. Cases share items and actors, so they say less than their number suggests.
@@ -26,7 +26,7 @@ struct NextCase {
   uint32_t place;  // of the next actor
 };
 
-Vec<NextCase> sample_turns(const Lists<Event>& actors, const Rehearsal& rehearsal, uint64_t seed) {
+Vec<NextCase> sample_cases(const Lists<Event>& actors, const Rehearsal& rehearsal, uint64_t seed) {
   Vec<NextCase> cases;
   for (ItemId item = 0; item < actors.count(); ++item) {
     for (uint32_t place = 0; rehearsal.is_sampled[item] != 0 && place < actors.length(item); ++place) {
@@ -37,7 +37,7 @@ Vec<NextCase> sample_turns(const Lists<Event>& actors, const Rehearsal& rehearsa
     }
   }
   sort_cancellably(cases, [](const NextCase& left, const NextCase& right) { return left.lot < right.lot; });
-  cases.resize(std::min(cases.size(), kMostTurns));
+  cases.resize(std::min(cases.size(), kMostCases));
   return cases;
 }
 
@@ -48,9 +48,9 @@ Span<Event> known_before(const Lists<Event>& actors, const NextCase& asked) {
 }
 
 // The first of the cases, as many as there is time to describe.
-Span<NextCase> affordable_turns(const Model& model, const Lists<Event>& actors, Span<NextCase> cases) {
+Span<NextCase> affordable_cases(const Model& model, const Lists<Event>& actors, Span<NextCase> cases) {
   size_t count = 0;
-  for (size_t work = 0; count < cases.size() && (work < kMostTurnWork || count < 4 * kFewestTurns); ++count) {
+  for (size_t work = 0; count < cases.size() && (work < kMostCaseWork || count < 4 * kFewestCases); ++count) {
     checkpoint();
     work += Prospects::work_of(model, known_before(actors, cases[count]));
   }
@@ -95,9 +95,9 @@ class Rivals {
   double all_leads_ = 0;
 };
 
-class TurnExamples {
+class RankerExamples {
  public:
-  TurnExamples(const Model& model, const History& history, const Lists<Event>& actors, Span<NextCase> cases)
+  RankerExamples(const Model& model, const History& history, const Lists<Event>& actors, Span<NextCase> cases)
       : model_(model),
         history_(history),
         actors_(actors),
@@ -150,7 +150,7 @@ class TurnExamples {
       stretch = {static_cast<double>(coming.size()), horizon};
       truth = coming[random.below(static_cast<uint32_t>(coming.size()))].node;
     }
-    // In a quarter the caller passes no other item.
+    // A quarter of the cases are for callers who pass no recent actions on other items.
     const RecentActions& recent = random.below(4) == 0 ? nothing_ : recent_;
     prospects.load(model_, item, stretch, recent, model_.nodes.size());
     const Rivals rivals(model_, prospects, recent, item.now);
@@ -202,12 +202,12 @@ Succession learn_succession(const History& history, const Lists<Event>& actors, 
   Perceptron ranker;
   double newcomer_share = 0;
   {
-    const Vec<NextCase> sampled = sample_turns(actors, rehearsal, seed);
+    const Vec<NextCase> sampled = sample_cases(actors, rehearsal, seed);
     const Model earlier = with_habits(rehearsal, actors, sampled, unit);
     Prospects::prepare(earlier);
-    const Span<NextCase> cases = affordable_turns(earlier, actors, sampled);
-    const TurnExamples examples(earlier, history, actors, cases);
-    if (examples.usable() < kFewestTurns) return {};
+    const Span<NextCase> cases = affordable_cases(earlier, actors, sampled);
+    const RankerExamples examples(earlier, history, actors, cases);
+    if (examples.usable() < kFewestCases) return {};
     ranker = examples.fit(seed);
     newcomer_share = 1 - static_cast<double>(examples.usable()) / static_cast<double>(cases.size());
   }

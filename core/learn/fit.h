@@ -23,10 +23,11 @@ struct FitOptions {
 // The model's graph has the network's edges that were linked by the history's end and the pairs of its referrals, or
 // else the inferred edges. Throws kInvalidData if there is no edge, or no sign of an adoption along one.
 //
-// The log has an action. The model's summary has "adoptions", by the exposure rule, and its `feature_adoptions` and
-// `node_actions` are set. The pooled learner adds "influenced_share", "influenced_low", "influenced_high",
-// "median_delay" (an interval's text), "tied_actions", "detects_influence" and, with features, "detects_content" ("t"
-// or "f").
+// The log has an action. The model gets `feature_adoptions`, `node_actions` and, in its summary, "adoptions" by the
+// exposure rule. The pooled learner adds these to the summary:
+//   "influenced_share", "influenced_low", "influenced_high", "tied_actions"
+//   "median_delay", as the text of an interval
+//   "detects_influence" and, with features, "detects_content", as "t" or "f"
 ModelData fit(Network network, const History& history, const FitOptions& options);
 
 }  // namespace influence

@@ -27,12 +27,10 @@ bool exceeds_chance(uint32_t count, double mean) {
 class RecentActors {
  public:
   RecentActors(const ActionLog& log, double max_delay)
-      : log_(log), max_delay_(max_delay), events_(order_by_item(log)), places_(log.first.values.size()) {
+      : log_(log), max_delay_(max_delay), events_(group_by_item(log)), places_(log.first.values.size()) {
     for_each_key(log.item_count, [&](ItemId item) {
       // Tied actions are of unknown order, which their ids must not decide.
-      sort_cancellably(events_[item], [](const Event& left, const Event& right) {
-        return left.time != right.time ? left.time < right.time : scramble(left.entry) < scramble(right.entry);
-      });
+      sort_by_time(events_[item], [](const Event& event) { return scramble(event.entry); });
       for (uint32_t place = events_.begin(item); place < events_.end(item); ++place) {
         checkpoint();
         places_[events_.values[place].entry] = place;

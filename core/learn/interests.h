@@ -7,8 +7,8 @@ namespace influence {
 
 struct DerivedInterests {
   Lists<FeatureId> features;  // by node, ascending
-  // Beside features.values. Without one of the node's items the interest remains, if that item's share in the feature
-  // (or 1, where the catalog has no shares) is less than this.
+  // Beside features.values: by how much the interest clears the bar. It survives the loss of any one item whose share
+  // in the feature is less than this. Where the catalog has no shares, each is 1.
   Vec<float> slack;
 };
 

@@ -55,12 +55,9 @@ void trials_of_log(const Graph& graph, const ActionLog& log, double max_delay,
 }
 
 Vec<uint32_t> rounds_of_items(const ActionLog& log) {
-  Vec<std::pair<double, ItemId>> starts(log.item_count);
-  for (ItemId item = 0; item < log.item_count; ++item) starts[item] = {kNever, item};
-  for (const Action& action : log.first.values) {
-    checkpoint();
-    if (action.time < starts[action.item].first) starts[action.item].first = action.time;
-  }
+  Vec<std::pair<double, ItemId>> starts;
+  starts.reserve(log.item_count);
+  for (const double launch : log.launch_times()) starts.emplace_back(launch, starts.size());
   sort_cancellably(starts);
   Vec<uint32_t> rounds(log.item_count);
   for (uint32_t place = 0; place < starts.size(); ++place) rounds[starts[place].second] = place + 1;

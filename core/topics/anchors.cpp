@@ -51,19 +51,11 @@ Matrix count_company(const Bags& texts, uint32_t terms, Bag candidates) {
   return company;
 }
 
-// Makes `row` a unit vector at right angles to the rows before it, or zero.
-void orthonormalize(Matrix& basis, size_t row) {
-  checkpoint();
-  for (size_t earlier = 0; earlier < row; ++earlier) {
-    add_scaled(basis[row], basis[earlier], -inner_product(basis[row], basis[earlier]));
-  }
-  normalize(basis[row]);
-}
-
 // Each row's coordinates along the leading eigenvectors of a symmetric matrix, by subspace iteration. That drops most
 // of the noise, and puts rare topics on the same scale as common ones.
 Matrix leading_coordinates(const Matrix& symmetric, size_t dimensions, uint64_t seed) {
   constexpr int kIterations = 6;
+  constexpr size_t kRowsAtOnce = 32;
   const size_t size = symmetric.rows();
   Matrix basis(dimensions, size);
   Matrix coordinates(size, dimensions);
@@ -76,13 +68,17 @@ Matrix leading_coordinates(const Matrix& symmetric, size_t dimensions, uint64_t 
     });
     transpose(coordinates, basis);
     if (iteration % 2 != 0) continue;
-    for (size_t row = 0; row < dimensions; ++row) orthonormalize(basis, row);
+    for (size_t row = 0; row < dimensions; row += kRowsAtOnce) {
+      checkpoint();
+      orthonormalize(basis, row, std::min(row + kRowsAtOnce, dimensions));
+    }
   }
   transpose(basis, coordinates);
   return coordinates;
 }
 
-// Gram-Schmidt with pivoting: each pick is the row farthest from the span of those before it.
+// Each pick is the row farthest from the span of those before it. Eigen's pivoted QR picks the same, but in one step
+// that cannot be cancelled.
 Vec<uint32_t> pick_independent_rows(const Matrix& matrix) {
   const size_t dimensions = matrix.columns;
   Vec<float> remaining(matrix.rows());  // each row's squared distance from the span
@@ -91,10 +87,11 @@ Vec<uint32_t> pick_independent_rows(const Matrix& matrix) {
   Vec<float> projections(matrix.rows());
   Vec<uint32_t> picks;
   for (size_t pick = 0; pick < dimensions; ++pick) {
+    checkpoint();
     picks.push_back(std::ranges::max_element(remaining) - remaining.begin());
     remaining[picks.back()] = -HUGE_VALF;
     std::ranges::copy(matrix[picks.back()], basis[pick].begin());
-    orthonormalize(basis, pick);
+    orthonormalize(basis, pick, pick + 1);
     inner_products(matrix.values, basis[pick], dimensions, projections);
     for (size_t row = 0; row < remaining.size(); ++row) remaining[row] -= projections[row] * projections[row];
   }

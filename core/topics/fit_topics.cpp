@@ -3,8 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/evidence/shuffle.h"
 #include "core/topics/lda.h"
-#include "core/topics/shuffle.h"
 
 namespace influence {
 namespace {

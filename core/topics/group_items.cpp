@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/topics/shuffle.h"
+#include "core/evidence/shuffle.h"
 #include "core/topics/silhouette.h"
 
 namespace influence {

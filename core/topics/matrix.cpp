@@ -1,6 +1,6 @@
 #include "core/topics/matrix.h"
 
-#include <Eigen/Core>
+#include <Eigen/QR>
 
 namespace influence {
 namespace {
@@ -21,6 +21,18 @@ void inner_products(Span<float> left, Span<float> right, size_t length, std::spa
 
 void transpose(const Matrix& from, Matrix& to) {
   as_rows(std::span(to.values), to.columns) = as_rows(std::span(from.values), from.columns).transpose();
+}
+
+void orthonormalize(Matrix& matrix, size_t begin, size_t end) {
+  auto all = as_rows(std::span(matrix.values), matrix.columns).transpose();
+  const auto earlier = all.leftCols(begin);
+  auto fresh = all.middleCols(begin, end - begin);
+  // The second pass removes what rounding has left of the earlier rows.
+  for (int pass = 0; pass < (begin == 0 ? 1 : 2); ++pass) {
+    fresh -= earlier * (earlier.transpose() * fresh);
+    const Eigen::HouseholderQR<Eigen::MatrixXf> factors(fresh);
+    fresh = factors.householderQ() * Eigen::MatrixXf::Identity(fresh.rows(), fresh.cols());
+  }
 }
 
 void normalize(std::span<float> values) {

@@ -37,6 +37,10 @@ inline void add_scaled(std::span<float> sum, Span<float> values, float factor) {
 // `to` has as many rows as `from` has columns, and the other way round.
 void transpose(const Matrix& from, Matrix& to);
 
+// Makes the rows from `begin` to before `end` unit vectors, each at right angles to all before it. The earlier rows are
+// so already, and there are no more rows than columns. It cannot be cancelled, so pass a few rows at a time.
+void orthonormalize(Matrix& matrix, size_t begin, size_t end);
+
 // Scales to length 1, unless all are zero.
 void normalize(std::span<float> values);
 

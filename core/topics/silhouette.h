@@ -4,8 +4,8 @@
 
 namespace influence {
 
-// The mean silhouette of the first `probes` points, each measured against all the points. The
-// distances are worked out once, so that scoring a grouping only adds them up.
+// The mean silhouette of the first `probes` points, each measured against all the points. The distances are worked out
+// once, so that scoring a grouping only adds them up.
 class Silhouette {
  public:
   Silhouette(const Points& points, uint32_t probes);

@@ -4,6 +4,7 @@
 #include "core/check/adoption_delays.h"
 #include "core/check/backtest.h"
 #include "core/check/diagnosis.h"
+#include "core/check/exposures.h"
 #include "core/check/scores.h"
 #include "extension/input/log_sources.h"
 #include "extension/input/test_log.h"

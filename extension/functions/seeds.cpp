@@ -72,7 +72,7 @@ INFLUENCE_FUNCTION(influence_seeds) {
     const Fairness whole = rank + 1 == rows.size() ? fairness : Fairness();
     call.emit({rank, model.nodes[node], rows[rank].spread - rows[rank - 1].spread,
                question.with_unknown_seeds(rows[rank].spread), rows[rank].error,
-               is_fair ? Cell(std::nullopt) : Cell(chosen.guarantee), model.derived<OutEdges>().length(node),
+               is_fair ? Cell(std::nullopt) : Cell(chosen.guarantee), model.derived<OutDegrees>()[node],
                model.node_actions.empty() ? Cell(std::nullopt) : Cell(model.node_actions[node]),
                stability.empty() ? Cell(std::nullopt) : Cell(stability[rank - 1]), whole.least_share, whole.shares,
                whole.share_errors, whole.plain_spread});

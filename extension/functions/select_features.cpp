@@ -19,7 +19,7 @@ Search read_method(const Call& call, bool has_eta) {
               "Pass eta for CA-SIMPATH, method => 'monte_carlo' for GREEDY, or neither for the default.");
 }
 
-// Whether the goal is the least spread.
+// Whether `goal` asks for the least spread, which features are removed for.
 bool read_removes(const Call& call, Search method) {
   if (call.is_null("goal") || call.choice("goal", {"most", "least"}) == 0) return false;
   if (call.is_null("features")) {

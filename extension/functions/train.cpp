@@ -82,7 +82,7 @@ TrainingInput read_input(const Call& call, const Sources& sources, double as_of)
   if (sources.interests) sources.interests->read_into(builder);
   if (sources.item_features) sources.item_features->read_into(catalog_rows);
   input.traffic = read_shards(call, sources.actions, as_of, action_rows);
-  if (!input.traffic) action_rows.in_batches([&] { sources.actions.read_into(action_rows, as_of); });
+  if (!input.traffic) sources.actions.read_into(action_rows, as_of);
   const size_t rows = catalog_rows.rows() + action_rows.rows();
 
   NetworkBuilder::Built built = std::move(builder).build();

@@ -60,7 +60,7 @@ EdgeRecords read_trials(const Call& call, const Model& model) {
     records.round = std::max(records.round, round + 1);
     counts_from_zero |= round < 1;
   });
-  // The bounds count rounds from 1: in round 1 they have no width.
+  // The bounds count rounds from 1, so after a round 0 the next is the second.
   if (counts_from_zero) ++records.round;
   return records;
 }

@@ -17,8 +17,8 @@ LiveLog::LiveLog(const Call& call, const Model& model) : model_(model) {
   LogRows rows(call, model, {}, as_of, false);
   item_ids_ = std::move(rows.items);
   catalog_ = std::move(rows.catalog);
-  actors_ = order_by_item(rows.log);
-  renumber_actors(rows.nodes);
+  actors_ = group_by_item(rows.log);
+  renumber_actors(rows.other_nodes);
 
   const bool looks_back = (age != kNever || as_of != kNever) && model.background.is_known();
   size_t flattered = 0;
@@ -38,26 +38,25 @@ LiveLog::LiveLog(const Call& call, const Model& model) : model_(model) {
   }
 }
 
-void LiveLog::renumber_actors(const IdCollector& nodes) {
-  const IdCollector::Sorted sorted = nodes.sorted();
-  Vec<NodeId> numbers(sorted.dictionary.size());
+// From the numbers of `nodes` to the model's. Leaves each item's actors in order of time.
+void LiveLog::renumber_actors(const IdDictionary& nodes) {
+  Vec<NodeId> numbers(nodes.size());
   IdAppender outsiders;
   NodeId next = model_.nodes.size();
   for (uint32_t place = 0; place < numbers.size(); ++place) {
     checkpoint();
-    const std::optional<NodeId> known = model_.nodes.find(sorted.dictionary[place]);
-    if (!known) outsiders.append(sorted.dictionary[place]);
+    const std::optional<NodeId> known = model_.nodes.find(nodes[place]);
+    if (!known) outsiders.append(nodes[place]);
     numbers[place] = known ? *known : next++;
   }
   outsiders_ = std::move(outsiders).finish();
   if (!numbers.empty() && outsiders_.size() == numbers.size())
     notify("no node of actions is in the model: check that it uses the same ids as calt_nodes()");
   for_each_key(actors_.count(), [&](ItemId item) {
-    // Ties are ordered by id, since an outsider's number depends on who else is in the log.
-    for (Event& actor : actors_[item]) {
-      const uint32_t place = sorted.final_number[actor.node];
-      actor = {actor.time, static_cast<NodeId>(sorted.dictionary[place].hash()), numbers[place]};
-    }
+    // Ties are ordered by a hash of the id, since an outsider's number depends on who else is in the log. The number
+    // waits in `entry` meanwhile.
+    for (Event& actor : actors_[item])
+      actor = {actor.time, static_cast<NodeId>(nodes[actor.node].hash()), numbers[actor.node]};
     order_actors(actors_[item]);
     for (Event& actor : actors_[item]) actor.node = actor.entry;
   });

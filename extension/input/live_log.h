@@ -26,7 +26,7 @@ class LiveLog {
   }
 
  private:
-  void renumber_actors(const IdCollector& nodes);
+  void renumber_actors(const IdDictionary& nodes);
 
   const Model& model_;
   IdDictionary item_ids_, outsiders_;

@@ -13,9 +13,9 @@ Vec<uint32_t> identity(uint32_t count) {
   return numbers;
 }
 
-// Numbers the collected nodes as in `first`, and the others after those. Only the others stay in the collector.
-Vec<NodeId> put_first(const IdDictionary& first, IdCollector& nodes) {
-  if (first.size() == 0) return identity(nodes.size());
+// Numbers the collected nodes as in `first`, and the others after those. The result's dictionary has only the others.
+IdCollector::Sorted put_first(const IdDictionary& first, IdCollector nodes) {
+  if (first.size() == 0) return nodes.sorted();
   constexpr NodeId kOther = UINT32_MAX;
   // A search costs about as much as hashing this many ids.
   constexpr size_t kHashesPerSearch = 8;
@@ -33,8 +33,11 @@ Vec<NodeId> put_first(const IdDictionary& first, IdCollector& nodes) {
     checkpoint();
     if (numbers[node] == kOther) numbers[node] = first.size() + others.add(nodes[node]);
   }
-  nodes = std::move(others);
-  return numbers;
+  IdCollector::Sorted sorted = others.sorted();
+  for (NodeId& number : numbers) {
+    if (number >= first.size()) number = first.size() + sorted.final_number[number - first.size()];
+  }
+  return {std::move(sorted.dictionary), std::move(numbers)};
 }
 
 // `features` has the model's features first, and `catalog` only those.
@@ -57,10 +60,11 @@ LogRows::LogRows(const Call& call, const Model& model, const IdDictionary& first
                  bool with_shares) {
   const ActionSource actions(call, true);
   const auto item_features = model.features.size() == 0 ? std::nullopt : ItemFeatureSource::open(call, with_shares);
+  IdCollector node_ids;
   IdCollector item_ids;
   IdCollector feature_ids;
   feature_ids.add_all(model.features);
-  ActionCollector action_rows(nodes, item_ids);
+  ActionCollector action_rows(node_ids, item_ids);
   CatalogCollector catalog_rows(item_ids, feature_ids, model.features.size());
   actions.read_into(action_rows, as_of);
   if (item_features) item_features->read_into(catalog_rows);
@@ -70,8 +74,9 @@ LogRows::LogRows(const Call& call, const Model& model, const IdDictionary& first
   catalog = std::move(catalog_rows).build(sorted.final_number, identity(model.features.size()));
   check_features(model, feature_ids, catalog);
   const size_t rows = action_rows.rows();
-  const Vec<NodeId> final_node = put_first(first_nodes, nodes);
-  const Numbering numbering{final_node, first_nodes.size() + nodes.size(), sorted.final_number};
+  IdCollector::Sorted nodes = put_first(first_nodes, std::move(node_ids));
+  other_nodes = std::move(nodes.dictionary);
+  const Numbering numbering{nodes.final_number, first_nodes.size() + other_nodes.size(), sorted.final_number};
   const Vec<ReferredAction> referred = action_rows.take_referred(numbering);
   log = std::move(action_rows).build(numbering);
   skipped_rows = rows - log.size();

@@ -1,20 +1,18 @@
-// The arguments `actions` and `item_features` of a function that puts a log to a model. Features are in the model's
-// numbers.
+// The arguments `actions` and `item_features` of a function that has a model. Features are in the model's numbers.
 #pragma once
 
 #include "core/evidence/history.h"
-#include "core/graph/id_collector.h"
 #include "core/model/model.h"
 #include "extension/postgres/call.h"
 
 namespace influence::pg {
 
 struct LogRows {
-  // `first_nodes` keep their numbers, and any others follow as they arrive. Actions after `as_of` are left out. A model
-  // without features needs no `item_features`.
+  // `first_nodes` keep their numbers, and any others follow by ascending id. Actions after `as_of` are left out. A
+  // model without features needs no `item_features`.
   LogRows(const Call& call, const Model& model, const IdDictionary& first_nodes, double as_of, bool with_shares);
 
-  IdCollector nodes;  // those others
+  IdDictionary other_nodes;
   IdDictionary items;
   ActionLog log;
   Catalog catalog;

@@ -29,11 +29,12 @@ ActionSource::ActionSource(const Call& call, bool with_referrers)
     : RowSource(call, "actions", action_columns(with_referrers)), has_referrers_(with_referrers && has(kReferredBy)) {}
 
 void ActionSource::read_into(ActionCollector& collector, double until, const std::string& query) const {
-  read(query, [&](Row row) {
+  const auto add = [&](Row row) {
     if (is_after(row[kActedAt].number, until)) return;
     collector.add(row[kActor].id, row[kActedOn].id, row[kActedAt].number,
                   has_referrers_ ? row[kReferredBy].id : std::nullopt);
-  });
+  };
+  collector.in_batches([&] { read(query, add); });
 }
 
 double read_end_of_log(const Call& call) {

@@ -30,7 +30,7 @@ TestLog::TestLog(const Call& call, const Model& model, double as_of, bool with_s
   });
   keep_first_lists(log.first, model.nodes.size());
   keep_first_lists(log.repeats, model.nodes.size());
-  nodes = {};
+  other_nodes = {};
 }
 
 TestLog::ItemCounts TestLog::count_items(const Model& model) const {

@@ -1,7 +1,6 @@
 // The arguments `actions` and `item_features` of a function that checks a model, in that model's numbers.
 #pragma once
 
-#include "core/check/exposures.h"
 #include "extension/input/log_rows.h"
 
 namespace influence::pg {
@@ -15,7 +14,7 @@ struct TestLog : LogRows {
           double as_of = std::numeric_limits<double>::infinity(), bool with_shares = false);
 
   Id node_id(const Model& model, NodeId node) const {
-    return node < model.nodes.size() ? model.nodes[node] : nodes[node - model.nodes.size()];
+    return node < model.nodes.size() ? model.nodes[node] : other_nodes[node - model.nodes.size()];
   }
 
   // The items with an action, and how many of them the model was trained on.

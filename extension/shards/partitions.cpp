@@ -7,8 +7,8 @@
 namespace influence::pg {
 namespace {
 
-// The caller may read every row. For use inside pg_call. The privilege function is the one spelling that all versions
-// share.
+// Whether the caller may read every row. For use inside pg_call. The schema is checked through the SQL function, which
+// is the same in all versions of PostgreSQL.
 bool is_open(Oid table) {
   return pg_class_aclcheck(table, GetUserId(), ACL_SELECT) == ACLCHECK_OK &&
          DatumGetBool(DirectFunctionCall2(has_schema_privilege_id, ObjectIdGetDatum(get_rel_namespace(table)),

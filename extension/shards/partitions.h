@@ -12,8 +12,7 @@ struct Partitions {
   std::vector<std::string> local_tables;  // with the rest of the rows
 };
 
-// None unless `actions` names a table with parts on other servers, and asking them gives the caller what reading it
-// would.
+// None unless `actions` names a table with parts on other servers, and the caller may read all their rows.
 std::optional<Partitions> find_partitions(const Call& call, const ActionSource& actions);
 
 // Tells the user why the parts are not asked after all.

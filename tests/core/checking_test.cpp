@@ -4,7 +4,10 @@
 
 #include "core/base/random.h"
 #include "core/check/backtest.h"
+#include "core/check/concurrent_auc.h"
+#include "core/check/credit.h"
 #include "core/check/diagnosis.h"
+#include "core/check/exposures.h"
 #include "core/check/holdout.h"
 #include "core/check/landmarks.h"
 #include "core/check/refit.h"
@@ -46,6 +49,16 @@ TEST(Scores, EqualThoseOfEveryPairOfExposures) {
         1e-9);
     ASSERT_NEAR(scores.auc().value_or(0), wins / std::max<double>(1, adopted.size() * unadopted.size()), 1e-12) << seed;
   }
+}
+
+TEST(Scores, CountMoreExposuresAtALevelThanAShortCounterHolds) {
+  LevelCounter counter({0.5, 0.25, 0.5});
+  counter.count(Vec<double>(1 << 16, 0.25));
+  counter.count(Vec<double>(200'000, 0.75));
+  std::vector<std::tuple<double, uint64_t, uint64_t, uint64_t>> levels;
+  for (const auto& [probability, adopted, tied, above] : counter.levels())
+    levels.emplace_back(probability, adopted, tied, above);
+  EXPECT_EQ(levels, (decltype(levels){{0, 0, 0, 0}, {0.25, 1, 1 << 16, 0}, {0.5, 2, 0, 200'000}}));
 }
 
 // Cascades, and besides them `finders` nodes that act on each item on their own within its minute.
@@ -97,6 +110,12 @@ void for_each_fitted_log(const Visit& visit) {
   }
 }
 
+double plain_affinity(const FittedLog& fitted, NodeId node, ItemId item) {
+  return mean_affinity(fitted.model.background.affinities, fitted.catalog.features[item], [&](FeatureId feature) {
+    return std::ranges::count(fitted.model.interests[node], feature) > 0;
+  });
+}
+
 Vec<NodeId> all_nodes_of(const Model& model) {
   Vec<NodeId> nodes(model.nodes.size());
   std::iota(nodes.begin(), nodes.end(), 0);
@@ -106,21 +125,44 @@ Vec<NodeId> all_nodes_of(const Model& model) {
 // The hazards at `lag` after the times of actions. With any `readers`, they come from the communities' tables.
 class Hazards {
  public:
-  Hazards(const Outlook& outlook, Sight sight, double lag = 0, double readers = 0)
-      : moments_(outlook.moments(sight, readers, lag)), viewpoint_(outlook, moments_) {
-    for (uint32_t place = 0; const Moment& moment : moments_.all) places_[{moment.item, moment.time}] = place++;
-  }
+  Hazards(const Outlook& outlook, const ActionLog& log, Sight sight, double lag = 0, double readers = 0)
+      : log_(log), moments_(outlook.moments(sight, readers, lag)), viewpoint_(outlook, moments_) {}
 
+  // Somebody acted on the item at `time`.
   double operator()(NodeId node, ItemId item, double time, double own_time = kNever) {
+    const auto action = std::ranges::find_if(
+        log_.first.values, [&](const Action& each) { return each.item == item && each.time == time; });
     viewpoint_.load(node);
-    return viewpoint_.hazard(places_.at({item, time}), own_time);
+    return viewpoint_.hazard({item, time}, moments_.of_entry.at(action - log_.first.values.begin()), own_time);
   }
 
  private:
+  const ActionLog& log_;
   Moments moments_;
   Viewpoint viewpoint_;
-  std::map<std::pair<ItemId, double>, uint32_t> places_;
 };
+
+// Compares the hazards, summed and from the tables, with plain(fitted, node, item, time) at the times of actions.
+template <class Plain>
+void expect_plain_hazards(Sight sight, double tolerance, const Plain& plain) {
+  for_each_fitted_log([&](const FittedLog& fitted) {
+    const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
+    Hazards summed(outlook, fitted.log, sight);
+    Hazards tabulated(outlook, fitted.log, sight, 0, 1e6);
+    double total = 0;
+    for (const auto& [actor, item, time] : fitted.source.actions) {
+      const NodeId node = (actor + 1) % fitted.source.nodes();
+      const double own = fitted.source.first_time(node, item);
+      if (time != fitted.source.first_time(actor, item) || own <= time) continue;
+      const double known = sight == Sight::kAhead ? kNever : own;
+      const double expected = time < fitted.end ? plain(fitted, node, item, time) : 0;
+      ASSERT_EQ(tabulated(node, item, time, known), summed(node, item, time, known));
+      ASSERT_NEAR(summed(node, item, time, known), expected, tolerance * expected + 1e-9);
+      total += expected;
+    }
+    EXPECT_GT(total, 1);
+  });
+}
 
 // What each action up to `time` still sets off for the node, one action at a time.
 double plain_hazard_ahead(const FittedLog& fitted, NodeId node, ItemId item, double time) {
@@ -162,30 +204,10 @@ double plain_hazard_ahead(const FittedLog& fitted, NodeId node, ItemId item, dou
   const Calendar calendar{background.period_starts};
   return total * (1 + offspring + offspring * offspring + influenced * offspring) * background.activity[node] *
          background.stays[node].chance_at(calendar.position(time)) /
-         background.present_activity[calendar.period_of(time)] *
-         mean_affinity(background.affinities, fitted.catalog.features[item], [&](FeatureId feature) {
-           return std::ranges::count(fitted.model.interests[node], feature) > 0;
-         });
+         background.present_activity[calendar.period_of(time)] * plain_affinity(fitted, node, item);
 }
 
-TEST(Outlook, AddsUpWhatEachEarlierActionSetsOff) {
-  for_each_fitted_log([](const FittedLog& fitted) {
-    const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
-    Hazards summed(outlook, Sight::kAhead);
-    Hazards tabulated(outlook, Sight::kAhead, 0, 1e6);
-    double total = 0;
-    for (const TestAction& action : fitted.source.actions) {
-      if (action.time != fitted.source.first_time(action.node, action.item)) continue;
-      const NodeId node = (action.node + 1) % fitted.source.nodes();
-      if (fitted.source.first_time(node, action.item) <= action.time || action.time > fitted.end) continue;
-      const double plain = plain_hazard_ahead(fitted, node, action.item, action.time);
-      ASSERT_EQ(tabulated(node, action.item, action.time), summed(node, action.item, action.time));
-      ASSERT_NEAR(summed(node, action.item, action.time), plain, 1e-5 * plain + 1e-9);
-      total += plain;
-    }
-    EXPECT_GT(total, 1);
-  });
-}
+TEST(Outlook, AddsUpWhatEachEarlierActionSetsOff) { expect_plain_hazards(Sight::kAhead, 1e-5, plain_hazard_ahead); }
 
 // The same of every other node's action in the log, with the node's share averaged over 16 stretches of the calendar.
 double plain_hazard_in_hindsight(const FittedLog& fitted, NodeId node, ItemId item, double time) {
@@ -241,30 +263,11 @@ double plain_hazard_in_hindsight(const FittedLog& fitted, NodeId node, ItemId it
   }
   const double later_actors = static_cast<double>(times.size()) - 1;
   return total * share * (settings.popularity_shape + settings.share * later_actors) /
-         (settings.popularity_shape + expected) * background.activity[node] *
-         mean_affinity(background.affinities, fitted.catalog.features[item], [&](FeatureId feature) {
-           return std::ranges::count(fitted.model.interests[node], feature) > 0;
-         });
+         (settings.popularity_shape + expected) * background.activity[node] * plain_affinity(fitted, node, item);
 }
 
 TEST(Outlook, AddsUpWhatAllTheOthersSetOff) {
-  for_each_fitted_log([](const FittedLog& fitted) {
-    const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
-    Hazards summed(outlook, Sight::kHindsight);
-    Hazards tabulated(outlook, Sight::kHindsight, 0, 1e6);
-    double total = 0;
-    for (const TestAction& action : fitted.source.actions) {
-      if (action.time != fitted.source.first_time(action.node, action.item)) continue;
-      const NodeId node = (action.node + 1) % fitted.source.nodes();
-      const double own = fitted.source.first_time(node, action.item);
-      if (own <= action.time || action.time >= fitted.end) continue;
-      const double plain = plain_hazard_in_hindsight(fitted, node, action.item, action.time);
-      ASSERT_EQ(tabulated(node, action.item, action.time, own), summed(node, action.item, action.time, own));
-      ASSERT_NEAR(summed(node, action.item, action.time, own), plain, 1e-4 * plain + 1e-9);
-      total += plain;
-    }
-    EXPECT_GT(total, 1);
-  });
+  expect_plain_hazards(Sight::kHindsight, 1e-4, plain_hazard_in_hindsight);
 }
 
 // Groups of very different sizes, so that some share buckets among items and some have runs that are summed by bin.
@@ -305,8 +308,9 @@ TEST(Marks, FindEachRunAndWhatItHasSetOff) {
 TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
   for_each_fitted_log([](const FittedLog& fitted) {
     const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
-    Hazards first(outlook, Sight::kHindsight);
-    Hazards last(outlook, Sight::kHindsight, std::min(fitted.max_delay, fitted.end));
+    const EdgeClock clock(fitted.model);
+    Hazards first(outlook, fitted.log, Sight::kHindsight);
+    Hazards last(outlook, fitted.log, Sight::kHindsight, std::min(fitted.max_delay, fitted.end));
     ExposureScanner scanner(fitted.trial());
     ExposureScanner other = scanner;
     double all_hazards = 0;
@@ -323,9 +327,8 @@ TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
         double none = 1;
         for (const EdgeId edge : fitted.source.exposers(node, item, fitted.max_delay)) {
           const double time = fitted.time_of(edge, item);
-          const double chance =
-              std::min(1.0, weights[edge] * outlook.weight_factor(fitted.model.graph.source(edge), node, time)) *
-              outlook.arriving_share(0, std::min(fitted.end - time, fitted.max_delay));
+          const double chance = clock.logged_weight(weights[edge], fitted.model.graph.source(edge), node, time) *
+                                clock.arriving_share(0, std::min(fitted.end - time, fitted.max_delay));
           sum += chance, none *= 1 - chance;
         }
         std::set<double> times;
@@ -335,14 +338,13 @@ TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
              ++edge) {
           const double time = fitted.time_of(edge, item);
           if (time == kNever || time <= *times.begin() || time > own) continue;
-          const double together =
-              std::min(1.0, weights[edge] * outlook.weight_factor(fitted.model.graph.source(edge), node, time)) *
-              (1 - outlook.arriving_share(0, kNever)) / (time == own ? 2 : 1);
+          const double together = clock.logged_weight(weights[edge], fitted.model.graph.source(edge), node, time) *
+                                  (1 - clock.arriving_share(0, kNever)) / (time == own ? 2 : 1);
           sum += together, none *= 1 - together;
         }
-        const double hazard = std::max(
-            0.0, first(node, item, *times.begin(), own) -
-                     (fitted.max_delay == kNoMaxDelay ? 0 : last(node, item, *times.rbegin() + fitted.max_delay, own)));
+        const double hazard =
+            std::max(0.0, first(node, item, *times.begin(), own) -
+                              (fitted.max_delay == kNoMaxDelay ? 0 : last(node, item, *times.rbegin(), own)));
         all_hazards += hazard;
         ASSERT_NEAR(exposure.probability, 1 - (fitted.adds_up() ? std::max(0.0, 1 - sum) : none) * std::exp(-hazard),
                     1e-9);
@@ -352,18 +354,17 @@ TEST(Exposures, CountTheBackgroundAndTheTimeThatIsLeft) {
   });
 }
 
-double plain_forecast(const FittedLog& fitted, const Outlook& outlook, Hazards& hazards, const Landmark& landmark) {
+double plain_forecast(const FittedLog& fitted, const EdgeClock& clock, Hazards& hazards, const Landmark& landmark) {
   const auto weights = fitted.weights_for(landmark.item);
   // The chances that no influence has arrived by now, and by the end.
   std::array<double, 2> spared{1, 1};
   for (const EdgeId edge : fitted.source.earlier(landmark.node, landmark.item)) {
     const double time = fitted.time_of(edge, landmark.item);
     if (time > landmark.time) continue;
-    const double weight =
-        std::min(1.0, weights[edge] * outlook.weight_factor(fitted.model.graph.source(edge), landmark.node, time));
+    const double weight = clock.logged_weight(weights[edge], fitted.model.graph.source(edge), landmark.node, time);
     for (const size_t when : {0, 1}) {
-      const double age = std::min(when == 0 ? landmark.time + outlook.unresolved_lag() : kNever, fitted.end) - time;
-      const double arrived = weight * outlook.arriving_share(0, std::min(age, fitted.max_delay));
+      const double age = std::min(when == 0 ? landmark.time + clock.unresolved_lag() : kNever, fitted.end) - time;
+      const double arrived = weight * clock.arriving_share(0, std::min(age, fitted.max_delay));
       spared[when] -= fitted.adds_up() ? arrived : arrived * spared[when];
     }
   }
@@ -375,7 +376,8 @@ TEST(Landmarks, FollowTheirDefinition) {
   for_each_fitted_log([](const FittedLog& fitted) {
     const double cut = 6e7 * 20 + 3e5;
     const Outlook outlook(fitted.model, fitted.log, fitted.catalog, fitted.end);
-    Hazards hazards(outlook, Sight::kAhead);
+    const EdgeClock clock(fitted.model);
+    Hazards hazards(outlook, fitted.log, Sight::kAhead);
     const Forecasts forecasts = forecast_exposures(fitted.trial(), cut, all_nodes_of(fitted.model));
     size_t next = 0;
     uint64_t adoptions = 0;
@@ -384,7 +386,7 @@ TEST(Landmarks, FollowTheirDefinition) {
         std::map<double, uint32_t> acting_at;
         for (const EdgeId edge : fitted.source.earlier(node, item)) {
           const double time = fitted.time_of(edge, item);
-          if (time + outlook.unresolved_lag() < fitted.source.first_time(node, item)) ++acting_at[time];
+          if (time + clock.unresolved_lag() < fitted.source.first_time(node, item)) ++acting_at[time];
         }
         if (acting_at.empty() || acting_at.begin()->first <= cut) continue;
         const bool acts = fitted.source.first_time(node, item) != kNever;
@@ -396,7 +398,7 @@ TEST(Landmarks, FollowTheirDefinition) {
           const Landmark& found = forecasts.landmarks.at(next++);
           ASSERT_EQ(std::tuple(found.node, found.item, found.time, found.friends, found.acts_later),
                     std::tuple(node, item, time, friends, acts));
-          ASSERT_NEAR(found.probability, plain_forecast(fitted, outlook, hazards, found), 1e-9);
+          ASSERT_NEAR(found.probability, plain_forecast(fitted, clock, hazards, found), 1e-9);
         }
       }
     }
@@ -449,6 +451,20 @@ TEST(Landmarks, AucEqualsThatOfEveryPairInASlice) {
     }
   }
   EXPECT_FALSE(concurrent_auc({}, &Landmark::probability));
+}
+
+// The default limit is 214 bytes for each of 10 million actions, of which the log itself takes 12.
+TEST(Checks, FitTheDefaultMemoryOnALogWithDistinctTimes) {
+  const FittedLog fitted{.source = ClockedLog({.items = 1000, .in_weight = 0.6, .finders = 50}), .max_delay = 5 * kDay};
+  const size_t actions = fitted.log.first.values.size();
+  const Host before = host;
+  host.threads = 4;
+  host.memory_limit = memory_in_use() + 190 * actions;
+  EXPECT_NO_THROW(EXPECT_GT(score(fitted.trial()).levels.size(), actions / 2));
+  size_t credited = 0;
+  EXPECT_NO_THROW(assign_credit(fitted.trial(), {}, [&](ItemId, NodeId, Span<Cause>) { ++credited; }));
+  EXPECT_EQ(credited, actions);
+  host = before;
 }
 
 HoldoutScores check_latest(const TestLog& log, Method method = Method::kPooled, const HoldoutLimits& limits = {}) {

@@ -13,17 +13,15 @@ namespace {
 using Credits = std::map<std::pair<NodeId, ItemId>, std::map<NodeId, double>>;
 
 Credits credits_of(const Model& model, const ActionLog& log, const Catalog& catalog, Span<Referral> referrals = {}) {
-  const Lists<Cause> causes = assign_credit({model, log, catalog}, referrals).causes;
   Credits credits;
-  for (NodeId node = 0; node < log.node_count(); ++node) {
-    for (uint32_t entry = log.first.begin(node); entry < log.first.end(node); ++entry) {
-      auto& shares = credits[{node, ItemId{log.first.values[entry].item}}];
-      double total = 0;
-      for (const auto& [source, credit] : causes[entry]) total += shares[source] = credit;
-      EXPECT_NEAR(total, 1, 1e-12);
-      EXPECT_EQ(shares.size(), causes.length(entry));
-    }
-  }
+  assign_credit({model, log, catalog}, referrals, [&](ItemId item, NodeId node, Span<Cause> causes) {
+    auto& shares = credits[{node, item}];
+    double total = 0;
+    for (const auto& [source, credit] : causes) total += shares[source] = credit;
+    EXPECT_NEAR(total, 1, 1e-12);
+    EXPECT_EQ(shares.size(), causes.size());
+  });
+  EXPECT_EQ(credits.size(), log.first.values.size());
   return credits;
 }
 

@@ -72,6 +72,25 @@ TEST(Topics, TheMixerMatchesItsDefinition) {
   }
 }
 
+TEST(Topics, OrthonormalRowsSpanWhatTheFirstRowsDid) {
+  Random random(1);
+  Matrix given(12, 20);
+  std::ranges::generate(given.values, [&] { return static_cast<float>(random.uniform() - 0.5); });
+  std::ranges::copy(given[1], given[6].begin());
+  std::ranges::fill(given[8], 0);
+  Matrix basis = given;
+  for (const auto& [begin, end] : {std::pair(0, 5), std::pair(5, 6), std::pair(6, 12)})
+    orthonormalize(basis, begin, end);
+  for (size_t row = 0; row < given.rows(); ++row) {
+    double within = 0;
+    for (size_t other = 0; other <= row; ++other) {
+      EXPECT_NEAR(inner_product(basis[row], basis[other]), row == other ? 1 : 0, 1e-5);
+      within += std::pow(inner_product(given[row], basis[other]), 2);
+    }
+    EXPECT_NEAR(within, inner_product(given[row], given[row]), 1e-4) << row;
+  }
+}
+
 constexpr int kPlanted = 15;
 
 // Each text is 70% one topic and 30% another, and then a fifth is noise. The first topic is four times as common as the

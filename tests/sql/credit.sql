@@ -18,6 +18,8 @@ SELECT results_eq($$SELECT node, source, credit FROM influence_credit(
     'SELECT * FROM (VALUES (2, 1, NULL), (3, 2, 1), (77, 3, 3), (4, 4, 88)) v (node, acted_at, referred_by), (SELECT 0 item) i', NULL) ORDER BY 1$$,
   $$VALUES ('1', NULL, 1::float8), ('2', NULL, 1), ('3', '1', 1), ('4', '88', 1), ('77', '3', 1), ('88', NULL, 1)$$,
   'a referrer gets all the credit, whether or not the model knows the two');
+SELECT results_eq($$SELECT node FROM influence_credit('SELECT node, 1 item, 1 acted_at FROM unnest(ARRAY[99, 1, 77]) node', NULL)$$,
+  ARRAY['1', '77', '99'], 'the order of the rows does not decide that of tied actors whom the model lacks');
 SELECT is_empty($$SELECT * FROM influence_credit('SELECT * FROM actions LIMIT 0')$$, 'an empty log has no credit');
 SELECT fails($$SELECT influence_credit('SELECT 99 node, 1 item, 1 acted_at')$$, '22000', 'no node of actions');
 

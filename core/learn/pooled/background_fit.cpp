@@ -47,6 +47,7 @@ BackgroundFit::BackgroundFit(const Facts& facts, Span<Communities> communities)
   total_activity();
   // At first every action counts for its node.
   for (Row& row : rows_) row.credit[kCrowd] = 1;
+  // Twice, since each node's share depends on the others' activity.
   update_activity();
   update_activity();
 }
@@ -63,6 +64,7 @@ void BackgroundFit::classify_ages() {
     }
     uint32_t period = facts_.events[item].empty() ? 0 : calendar.period_of(facts_.events[item][0].time);
     for (const auto& [time, node, entry] : facts_.events[item]) {
+      checkpoint();
       const uint8_t bin = rows_[entry].age_bin = facts_.bins.of(time - facts_.events[item][0].time);
       while (period + 1 < calendar.periods() && calendar.starts[period + 1] <= time) ++period;
       rows_[entry].period = static_cast<uint8_t>(period);
@@ -133,7 +135,8 @@ void BackgroundFit::weigh_affinities() {
 }
 
 void BackgroundFit::expose(Span<double> totals, std::span<double> expected_by_part) {
-  // Calls visit(cover, share) for the time after the item's launch, and then for what each actor's share loses of it.
+  // The launch's exposure as a sum of visit(cover, share): everybody until the end of the log, less each actor's share
+  // from its own action on.
   const auto for_each_part = [&](ItemId item, const auto& visit) {
     const Span<Event> events = facts_.events[item];
     if (events.empty()) return;
@@ -271,8 +274,8 @@ BackgroundFit::Totals BackgroundFit::gather_credit(std::array<Vec<double>, kComm
   return totals;
 }
 
-// What a node's share would have brought it of the actions that were in fact set off while it was there (Breslow,
-// 1972).
+// A node is expected to take its share of the actions that were in fact set off while it was there, as in Breslow's
+// estimator (1972).
 void BackgroundFit::update_activity() {
   const uint32_t periods = facts_.calendar().periods();
   std::array<Vec<double>, kCommunityLevels> by_community;

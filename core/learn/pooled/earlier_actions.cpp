@@ -100,7 +100,7 @@ class GroupWalk {
       shown += leaving;
     };
     uint32_t first = 0;
-    uint32_t known = 0;  // a bound that does not wait for the search in the bin before
+    uint32_t known = 0;  // where the search starts; unlike `first`, it does not wait for the last search's result
     for (uint8_t bin = group.oldest_bin; bin > 0 && first < own; --bin) {
       uint32_t end = known = std::max(known, group.first_in[bin - 1]);
       for (uint32_t passed = kStride; passed == kStride; end += passed) {
@@ -123,8 +123,8 @@ class GroupWalk {
 
   struct Group {
     uint32_t number;
-    double per_action;        // the share of its activity
-    double* times = nullptr;  // and then a stride of kNever
+    double per_action;        // the share of the group's activity that one action is
+    double* times = nullptr;  // ascending, and padded with kStride times kNever
     uint32_t size = 0, next = 0, tied_until = 0;
     uint8_t oldest_bin = 0;
     double taken = 0, taken_with_ties = 0;

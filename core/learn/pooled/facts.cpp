@@ -1,6 +1,7 @@
 #include "core/learn/pooled/facts.h"
 
 #include "core/base/build_lists.h"
+#include "core/evidence/time_scales.h"
 #include "core/learn/pooled/stays.h"
 
 namespace influence {

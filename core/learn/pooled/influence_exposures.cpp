@@ -22,7 +22,7 @@ struct InfluenceFit::Exposing {
   struct Tried {
     LagBins::Cover cover{};
     double mass = 0;
-    double can_cause = 0;  // or 1
+    double can_cause = 0;  // 1 unless the lag is kTooLate
   };
 
   struct Scratch {
@@ -97,6 +97,7 @@ struct InfluenceFit::Exposing {
   SharedSums by_item, kept_by_item, matched_by_item, by_feature, kept_by_feature;
 };
 
+// Adds what the source's actions could cause along its out-edges if no target ever acted.
 // Within a window, an edge is taken to see the source's features in their overall proportions.
 void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& delays) {
   constexpr size_t kAhead = 12;
@@ -201,8 +202,8 @@ void InfluenceFit::expose_source(NodeId source, Exposing& exposing, CoverSum& de
   }
 }
 
-// Once a node has acted, a live edge can no longer show. But an edge that caused the action has had its whole trial,
-// and under LT so have the others, since only one can be live.
+// Takes off the exposure that came after the target's own actions, when a live edge could no longer show. But an edge
+// that caused the action has had its whole trial, and under LT so have the others, since only one can be live.
 void InfluenceFit::cut_short(NodeId target, Exposing& exposing, CoverSum& delays) {
   const Lists<Action>& first = facts_.log().first;
   if (neighbours_.begin(first.begin(target)) == neighbours_.begin(first.end(target))) return;

@@ -219,7 +219,7 @@ void InfluenceFit::follow_items(Span<ItemBefore> before) {
     double ratio() const { return after / before; }
   };
   Change all;
-  Vec<std::pair<float, float>> values(before.size());  // the latter allows for a change in the matches
+  Vec<std::pair<float, float>> values(before.size());  // before and after, allowing for a change in the matches
   for (ItemId item = 0; item < before.size(); ++item) {
     checkpoint();
     const auto [value, expected, matched] = before[item];
@@ -251,7 +251,7 @@ void InfluenceFit::change_delays(Span<double> changes_by_bin) {
   delays_ = Kernel(facts_.bins, masses);
 }
 
-// Returns the credit.
+// Refits the targets, the sources and the edges. Returns all the credit for influence.
 double InfluenceFit::update_network() {
   const double credit = gather_credit();
   edges_.match_total();
@@ -271,7 +271,7 @@ void InfluenceFit::finish() {
 double InfluenceFit::update() {
   const double credit = update_network();
   const double moved = update_strengths(credit);
-  // A clique's items and its edges would both make up the same shortfall, unless the items see the new edges.
+  // Measured with the new edges, or the items would correct again a shortfall that the edges have just made up.
   measure_exposures();
   const double moved_by_items = update_items(credit);
   // Effects that chance explains need no precision.

@@ -69,9 +69,10 @@ class InfluenceFit {
   ByBin exposures_{};  // the actions that a mass of 1 would cause
   Multipliers sources_, targets_, edges_, strengths_;
   ItemFactors items_;
-  double match_information_ = 0, match_score_ = 0;  // the latter is the effect of matches in standard errors
-  Vec<double> strength_;                            // the values of `strengths_`
-  Vec<double> strides_;                             // the latest changes of their logarithms
+  double match_information_ = 0;  // Fisher's, on one scale for all the strengths
+  double match_score_ = 0;        // that scale, in standard errors
+  Vec<double> strength_;          // the values of `strengths_`
+  Vec<double> strides_;           // the latest changes of their logarithms
 };
 
 // For a pass over the neighbours in order: the factors of those a little further on. GCC drops the call of a function

@@ -14,8 +14,8 @@ class ItemFactors : public Multipliers {
   // `items_with` are by feature.
   ItemFactors(const Catalog& catalog, const Lists<ItemId>& items_with);
 
-  // The parts of an item's credit and of what it predicts that are due to matches, which features that attract leave as
-  // they are.
+  // The parts of an item's credit and of its prediction that are due to matches. They are kept apart because a feature
+  // that attracts raises only the rest.
   struct Matched {
     float credit = 0, expected = 0;
   };

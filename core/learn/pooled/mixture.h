@@ -31,8 +31,8 @@ struct Rate {
 ByPart balance_parts(const Lists<Rate>& sample, const ByPart& credit, const ByPart& expected);
 
 // The standard error of the credit for influence, as a share of it, given that other parts can stand in for it. It
-// comes from the observed information: its diagonal is the `squares` of all the actions' shares, and the sample has the
-// rest.
+// comes from the observed information, whose diagonal is the `squares` of all the actions' shares. The correlations
+// between the parts are the sample's.
 double error_of_influence(const Lists<Rate>& sample, const ByPart& credit, const ByPart& squares);
 
 }  // namespace influence

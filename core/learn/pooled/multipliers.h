@@ -52,8 +52,8 @@ class Multipliers {
     members_[member].squares += static_cast<float>(credit * credit);
   }
 
-  // Scales `expected` to add up to the credit, since the level of the whole rate is fitted elsewhere.
-  // Returns the factor.
+  // Scales `expected` to add up to the credit, since the level of the whole rate is fitted elsewhere. Returns the
+  // factor.
   double match_total();
   double total_expected() const;
 

@@ -41,12 +41,9 @@ void thin_out(Vec<Candidate>& candidates, uint32_t entry) {
 // The entry of a tied neighbour's action, or none.
 std::optional<uint32_t> tied_entry(const Facts& facts, uint32_t entry, const Neighbour& neighbour) {
   if (neighbour.lag != 0) return std::nullopt;
-  const Lists<Action>& first = facts.log().first;
-  const Span<Action> theirs = first[facts.network.graph.source(neighbour.edge)];
-  const Action& action = *std::ranges::lower_bound(theirs, ItemId{first.values[entry].item}, {},
-                                                   [](const Action& each) { return ItemId{each.item}; });
-  return action.time == first.values[entry].time ? std::optional<uint32_t>(&action - first.values.data())
-                                                 : std::nullopt;
+  const Span<Action> actions = facts.log().first.values;
+  const uint32_t theirs = facts.log().entry_of(facts.network.graph.source(neighbour.edge), actions[entry].item);
+  return actions[theirs].time == actions[entry].time ? std::optional(theirs) : std::nullopt;
 }
 
 // A depth-first search from each action to its tied neighbours drops the edges that close a cycle. Returns a rank

@@ -46,6 +46,7 @@ class PooledFit {
         influence_(facts, neighbours, diffusion),
         influenced_(facts.action_count()) {
     for (uint32_t entry = 0; entry < facts.action_count(); ++entry) {
+      checkpoint();
       if (facts.action_count() <= kSampledActions || scramble(entry) % facts.action_count() < kSampledActions)
         sampled_.push_back(entry);
     }
@@ -80,9 +81,8 @@ class PooledFit {
   }
 
   void store_in(ModelData& model) const {
-    // The normal distribution's 95% quantile, and how many standard errors chance stays within, with a mass for each
-    // bin.
-    constexpr double kZ90 = 1.644854;
+    constexpr double kZ90 = 1.644854;  // the normal distribution's 95% quantile
+    // In standard errors. Chance reaches further than usual, since each bin of delays has a mass of its own to fit.
     constexpr double kSure = 4;
     const double influenced = credit_.of(kInfluence);
     const double level_error = error_of_influence(sample_, credit_.by_part, credit_.squares);
@@ -159,11 +159,12 @@ class PooledFit {
     return neighbours;
   }
 
-  // Leaves the action's shares in `terms`, and `by_part` all 0.
+  // The E-step for one action, whose shares are left in `terms`. `by_part` is scratch space, all 0 before and after.
   void share_out(NodeId node, uint32_t entry, Vec<Rate>& terms, ByPart& by_part, Credit& credit) {
     const size_t neighbours = list_terms(node, entry, terms);
     credit.referred += facts_.origins[entry] == Origin::kReferral ? 1 : 0;
-    // The terms come cause by cause, so a running sum gives each cause's without a chain of sums in memory.
+    // The terms come cause by cause, so each cause's sum is a difference of running totals. Adding to an array would
+    // make each term wait for the store before it.
     std::array<double, kCauses> sum_after{};
     double total = 0;
     for (const auto [amount, part] : terms) sum_after[part / kLagBins] = total += amount;
@@ -188,7 +189,7 @@ class PooledFit {
       amount = static_cast<float>(share);
       add(part, share);
     }
-    // Only neighbours can have a part in common.
+    // Several neighbours may be of one part, whose share is added up before it is squared.
     const std::span<Rate> influences = std::span(terms).first(neighbours);
     for (auto& [amount, part] : influences) by_part[part] += amount = static_cast<float>(amount * inverse);
     for (const Rate& term : influences) add(term.part, std::exchange(by_part[term.part], 0));
@@ -222,7 +223,7 @@ class PooledFit {
   Credit credit_;
   std::array<double, kCauses> totals_{};  // the actions that each cause is to predict
   ByPart expected_{};
-  float unreferred_share_ = 1;  // of the influence. A log that names most causes leaves little to guess
+  float unreferred_share_ = 1;  // of the influence; a log that names most causes leaves little to guess
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "core/base/build_lists.h"
 #include "core/base/random.h"
-#include "core/evidence/timeline.h"
+#include "core/evidence/time_scales.h"
 
 namespace influence {
 namespace {

@@ -2,8 +2,7 @@
 //
 // This is the Pareto/NBD model (Schmittlein, Morrison and Colombo, 1987), run in both directions. A node acts at its
 // own gamma-distributed rate while it is there. Some share of the nodes joins, and some share leaves, at a uniform
-// time; both are fitted by EM. Periods are counted instead of actions, since a burst of actions says no more than one
-// does.
+// time; both are fitted by EM. Periods are counted instead of actions, since a burst says no more than one action.
 #pragma once
 
 #include "core/evidence/action_log.h"
