@@ -454,7 +454,7 @@ TEST(Landmarks, AucEqualsThatOfEveryPairInASlice) {
 }
 
 // The default limit is 214 bytes for each of 10 million actions, of which the log itself takes 12.
-TEST(Checks, FitTheDefaultMemoryOnALogWithDistinctTimes) {
+TEST(Checks, FitTheDefaultMemoryWithDistinctTimesOnFourThreads) {
   const FittedLog fitted{.source = ClockedLog({.items = 1000, .in_weight = 0.6, .finders = 50}), .max_delay = 5 * kDay};
   const size_t actions = fitted.log.first.values.size();
   const Host before = host;
