@@ -279,6 +279,17 @@ TEST(ChooseSeeds, SettlesTheHubOfAGiantComponentIfAPickCanBeSpared) {
   }
 }
 
+// Node 3 would be picked for its own value. It is in no set, so the hub is nothing like it, settled or not.
+TEST(ChooseSeeds, SwapsAPickOnlyForANodeInItsSets) {
+  const Model model = make_model(4, {{0, 1, 1}, {0, 2, 1}}, {.diffusion = kIc});
+  SetSampler sampler({model});
+  for (const Vec<NodeId>& settled : {Vec<NodeId>{}, Vec<NodeId>{0}}) {
+    SetSample sample(sampler, settled, 0);
+    sample.grow_to(32);
+    EXPECT_EQ(strongest_like(3, sample, nodes_from(0, model)), 3);
+  }
+}
+
 TEST(ChooseSeeds, TakesTheHeadOfAChainOfAMillionNodes) {
   constexpr NodeId kNodes = 1'000'000;
   std::vector<TestEdge> edges;

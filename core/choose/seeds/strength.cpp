@@ -16,7 +16,7 @@ NodeId strongest_like(NodeId pick, const SetSample& sample, Span<NodeId> candida
   sample.for_each_member([&](NodeId node, uint32_t set) { shared[node] += has_pick[set]; });
   NodeId strongest = pick;
   for (const NodeId node : candidates) {
-    if (node == pick || shared[node] + kLuckySets < shared[pick]) continue;
+    if (node == pick || shared[node] == 0 || shared[node] + kLuckySets < shared[pick]) continue;
     const auto& strength = weighted.table<OutWeights>();
     if (strength[node] > strength[strongest]) strongest = node;
   }

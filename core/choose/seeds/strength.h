@@ -1,5 +1,5 @@
-// A few huge sets cannot tell their common members apart. The strongest is in most other such sets too, and a search
-// finds it soonest.
+// Tells apart the nodes of a giant component, which tie on a sample of a few huge sets. The one with most out-weight,
+// the strongest, is likeliest to be in other such sets, and a search that stops at it ends soonest.
 #pragma once
 
 #include "core/choose/seeds/set_sample.h"
@@ -11,7 +11,7 @@ struct OutWeights : Vec<float> {
   explicit OutWeights(const WeightedGraph& weighted);
 };
 
-// The strongest candidate that is in so many of the sets of `pick` that chance explains the rest. It may be `pick`.
+// The strongest of `pick` and the candidates that share all but a few of its sets. A settled node shares none.
 NodeId strongest_like(NodeId pick, const SetSample& sample, Span<NodeId> candidates);
 
 }  // namespace influence
