@@ -18,7 +18,7 @@ class CommunityMemo {
  public:
   const std::array<Communities, 2>& of(const Graph& graph) {
     // The copy shares the graph's arrays, so no other graph can have their address.
-    if (graph_.sources.offsets.empty() || graph.sources.values.data() != graph_.sources.values.data()) {
+    if (graph.sources.offsets.data() != graph_.sources.offsets.data()) {
       communities_ = find_communities(graph);
       graph_ = graph;
     }
