@@ -1,5 +1,7 @@
 #include "core/diffusion/wave_of_runs.h"
 
+#include "core/base/spans.h"
+
 namespace influence {
 
 WaveOfRuns::WaveOfRuns(const WeightedGraph& weighted, Span<NodeId> seeds)
@@ -24,18 +26,19 @@ void WaveOfRuns::count(Span<uint64_t> worlds, std::span<uint32_t> counts) {
     counts[seed] += worlds.size();
     try_edges(worlds);
   }
-  size_t most_waiting = 0;
+  Vec<size_t> fullest(inboxes_.size());
   for (; !due_.empty(); due_.pop_front()) {
-    most_waiting = std::max(most_waiting, waiting_);
+    fullest[due_.front()] = std::max(fullest[due_.front()], inboxes_[due_.front()].size());
     receive(due_.front());
     keep_new();
     for (const NodeInRun& reached : turn_) ++counts[reached.node];
     try_edges(worlds);
   }
-  // An inbox may have grown to twice its need.
-  const double on_inboxes =
-      2.0 * sizeof(uint32_t) * static_cast<double>(most_waiting) / static_cast<double>(worlds.size());
-  bytes_per_run_ = on_inboxes + (is_threshold_ ? 0 : static_cast<double>(counts.size()) / 8);
+  // Each inbox keeps its room, even if the cascade has moved on to other ranges.
+  const size_t bytes =
+      sizeof(uint32_t) * std::reduce(fullest.begin(), fullest.end()) + sizeof(NodeInRun) * std::ranges::max(fullest);
+  bytes_per_run_ = static_cast<double>(bytes) / static_cast<double>(worlds.size()) +
+                   (is_threshold_ ? 0 : static_cast<double>(counts.size()) / 8);
 }
 
 void WaveOfRuns::send(Span<NodeInRun> arrivals) {
@@ -44,11 +47,11 @@ void WaveOfRuns::send(Span<NodeInRun> arrivals) {
     if (inbox.empty()) due_.push_back(node / kRange);
     inbox.push_back(run << kRangeBits | node % kRange);
   }
-  waiting_ += arrivals.size();
 }
 
-// Empties the inbox into `turn_`, by a counting sort if there is enough to repay one.
+// Empties the inbox into `turn_`, sorted by node if there is enough to repay a counting sort.
 void WaveOfRuns::receive(uint32_t range) {
+  constexpr size_t kEntriesAtOnce = size_t{1} << 16;
   checkpoint();
   Vec<uint32_t>& inbox = inboxes_[range];
   const auto unpack = [&](uint32_t entry) { return NodeInRun{range * kRange + entry % kRange, entry >> kRangeBits}; };
@@ -57,14 +60,18 @@ void WaveOfRuns::receive(uint32_t range) {
     std::ranges::transform(inbox, turn_.begin(), unpack);
   } else {
     std::array<uint32_t, kRange> next{};
-    for (const uint32_t entry : inbox) ++next[entry % kRange];
+    for_each_chunk(inbox, kEntriesAtOnce, [&](Span<uint32_t> entries) {
+      for (const uint32_t entry : entries) ++next[entry % kRange];
+    });
     std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-    for (const uint32_t entry : inbox) turn_[next[entry % kRange]++] = unpack(entry);
+    for_each_chunk(inbox, kEntriesAtOnce, [&](Span<uint32_t> entries) {
+      for (const uint32_t entry : entries) turn_[next[entry % kRange]++] = unpack(entry);
+    });
   }
-  waiting_ -= inbox.size();
   inbox.clear();
 }
 
+// Drops from `turn_` the nodes that were active in their run already.
 void WaveOfRuns::keep_new() {
   constexpr size_t kAhead = 32;
   checkpoint();

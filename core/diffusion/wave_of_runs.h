@@ -22,7 +22,7 @@ class WaveOfRuns {
   // Adds to each node's count the worlds in which it acts.
   void count(Span<uint64_t> worlds, std::span<uint32_t> counts);
 
-  // In the latest wave.
+  // The memory that the latest wave needed. Vectors that grow by doubling may hold up to twice as much.
   double bytes_per_run() const { return bytes_per_run_; }
 
  private:
@@ -38,11 +38,12 @@ class WaveOfRuns {
   Span<NodeId> seeds_;
   bool is_threshold_;
   size_t words_per_node_ = 0;
-  Vec<uint64_t> is_active_;  // by node and run; under LT, by node, and set for the seeds alone
+  // Under IC, a bit for each node and run. Under LT, a bit for each node, set for the seeds alone.
+  Vec<uint64_t> is_active_;
 
-  Vec<Vec<uint32_t>> inboxes_;  // by range: the run, above the node's place in the range
+  Vec<Vec<uint32_t>> inboxes_;  // by range; an entry is run * kRange + the node's place in the range
   std::deque<uint32_t> due_;    // the ranges whose inbox is not empty
-  size_t waiting_ = 0;
+
   double bytes_per_run_ = 0;
   Vec<NodeInRun> turn_, live_;
 };

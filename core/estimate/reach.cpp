@@ -10,19 +10,21 @@ namespace {
 
 constexpr uint64_t kPilotRuns = 16;
 constexpr double kMostWaveBytes = 1 << 28;  // for each thread
+constexpr double kWaveGrowth = 8;
+constexpr double kLargestFirstWave = 32;
 
-// The size of a wave changes the speed alone. It grows by steps, since a rare flood takes much memory.
+// The size of a wave does not change the counts. It grows by steps from `size`, because the memory that a run takes is
+// known only afterwards.
 void count_in_waves(const WeightedGraph& weighted, Span<NodeId> seeds, uint64_t begin, uint64_t end,
-                    uint64_t random_seed, double bytes, std::span<uint32_t> counts) {
-  constexpr double kGrowth = 8;
+                    uint64_t random_seed, double size, double bytes, std::span<uint32_t> counts) {
   WaveOfRuns wave(weighted, seeds);
   Vec<uint64_t> worlds;
-  for (double size = kGrowth * kGrowth / 2; begin < end;) {
+  while (begin < end) {
     const auto left = static_cast<double>(end - begin);
     worlds.resize(static_cast<size_t>(std::ceil(left / std::ceil(left / size))));
     for (uint64_t& world : worlds) world = world_of_run(random_seed, begin++);
     wave.count(worlds, counts);
-    size = std::clamp<double>(std::floor(std::min(kGrowth * size, bytes / wave.bytes_per_run())), 1,
+    size = std::clamp<double>(std::floor(std::min(kWaveGrowth * size, bytes / wave.bytes_per_run())), 1,
                               WaveOfRuns::kMostRuns);
   }
 }
@@ -53,16 +55,19 @@ Vec<uint32_t> count_reach(const WeightedGraph& weighted, Span<NodeId> seeds, uin
   const uint64_t pilot = std::min<uint64_t>(runs, kPilotRuns);
   count_singly(0, pilot);
   const uint64_t rest = runs - pilot;
-  const double size = static_cast<double>(reached) / static_cast<double>(pilot);
+  const double mean_reach = static_cast<double>(reached) / static_cast<double>(pilot);
   const double spare = static_cast<double>(host.memory_limit) - static_cast<double>(memory_in_use());
   const double bytes = std::min(kMostWaveBytes, spare / 4 / host.threads);
-  // Waves pay if a cascade outgrows the cache, and the runs of a wave meet at most nodes.
-  const double in_wave = std::min(static_cast<double>(rest) / host.threads, bytes / (size + arcs.node_count() / 8.0));
-  if (weighted.scenario().has_deadline() || size < kItemsPerTask || size * in_wave < 2.0 * arcs.node_count()) {
+  const double runs_that_fit = bytes / (mean_reach + arcs.node_count() / 8.0);  // on the high side
+  // Waves pay if one cascade outgrows the cache, and a typical node acts in several runs of a wave.
+  const double wave_reach = mean_reach * std::min(static_cast<double>(rest) / host.threads, runs_that_fit);
+  if (weighted.scenario().has_deadline() || mean_reach < kItemsPerTask || wave_reach < 2.0 * arcs.node_count()) {
     count_singly(pilot, rest);
   } else {
+    const double first_wave = std::clamp(std::floor(runs_that_fit / kWaveGrowth), 1.0, kLargestFirstWave);
     parallel_ranges(rest, rest / host.threads + 1, [&](size_t begin, size_t end) {
-      count_in_waves(weighted, seeds, pilot + begin, pilot + end, random_seed, bytes, counts.local(arcs.node_count()));
+      count_in_waves(weighted, seeds, pilot + begin, pilot + end, random_seed, first_wave, bytes,
+                     counts.local(arcs.node_count()));
     });
   }
   Vec<uint32_t> total(arcs.node_count());

@@ -76,10 +76,23 @@ TEST_P(WideCascades, ReachInWavesKeepsTheRunsOfASimulation) {
   EXPECT_EQ(count_reach(*weighted, seeds, 150, 7), count_one_by_one(*weighted, seeds, 150, 7));
 }
 
+// Each layer leads only to the next, so few nodes wait at any time, though every range of ids has its turn.
+TEST_P(WideCascades, ReachInWavesStaysWithinTheMemoryLimit) {
+  constexpr NodeId kWidth = 1024, kNodes = 64 * kWidth;
+  constexpr uint32_t kRuns = 400;
+  std::vector<TestEdge> edges;
+  for (NodeId node = 1; node < kNodes; ++node) edges.push_back({node <= kWidth ? 0 : node - kWidth, node, 1});
+  const Model model = make_model(kNodes, edges, {WeightScheme::kGiven, GetParam()});
+  const auto weighted = WeightedGraph::of({model});
+  const size_t limit = std::exchange(host.memory_limit, memory_in_use() + (size_t{8} << 20));
+  EXPECT_NO_THROW(EXPECT_EQ(count_reach(*weighted, Vec<NodeId>{0}, kRuns, 0), Vec<uint32_t>(kNodes, kRuns)));
+  host.memory_limit = limit;
+}
+
 TEST_P(WideCascades, TriedEdgesStandForAllTheVisitedOnes) {
   constexpr int kSamples = 4000;
   const Model model = random_model(5, GetParam(), 60, 400);
-  const Proposals& proposals = Proposals::general(model, 1);
+  const Proposals& proposals = Proposals::general(model, 1, GetParam());
   Random random(5);
   Vec<Visit> visits;
   std::vector<double> chances(model.graph.node_count());
