@@ -173,6 +173,7 @@ double negligible_error(const Scenario& scenario) {
 }
 
 void prepare_estimates(const Scenario& scenario) {
+  scenario.model.derived<Weights>();
   Proposals::general(scenario.model, Appeal(scenario.model, scenario.message).value());
   scenario.model.scratch<SlotPool>();
 }

@@ -143,6 +143,32 @@ TEST_P(Spread, IsExactWhereNothingIsLeftToChance) {
   EXPECT_EQ(estimate_spread({model, {}}, {}, {}).spread, 0);
 }
 
+// Stands for the memory that backends share, which a worker thread must never touch.
+class CallersShelf : public Shelf {
+ public:
+  explicit CallersShelf(std::map<std::string, Bundle>& bundles) : bundles_(bundles) {}
+
+  Bundle share(const std::string& name, size_t /*count*/, const std::function<Bundle()>& make) override {
+    EXPECT_FALSE(is_inside_task()) << name;
+    if (!bundles_.contains(name)) bundles_[name] = make();
+    return bundles_[name];
+  }
+
+ private:
+  std::map<std::string, Bundle>& bundles_;
+};
+
+// The second backend finds the proposals on the shelf, and so does not build the tables that they were made from.
+TEST_P(Spread, PreparedTasksBuildNoTableOfTheModel) {
+  const ModelData data = random_model(3, GetParam());
+  std::map<std::string, Shelf::Bundle> bundles;
+  for (int backend = 0; backend < 2; ++backend) {
+    const Model model(data, std::make_unique<CallersShelf>(bundles));
+    prepare_estimates({model});
+    parallel_for(2, [&](size_t) { expect_near(estimate_spread({model}, kFirst, {}), exact_spread(model, kFirst)); });
+  }
+}
+
 TEST_P(Spread, DoesNotDependOnTheThreadCount) {
   const Model model = random_model(5, GetParam(), 80, 500);
   const Message picks{0, 1, 2};
