@@ -4,7 +4,7 @@
 
 namespace influence {
 
-// Few enough to balance hubs on a small graph, and enough to amortise a task on a large one.
+// Few keys on a small graph, so that its hubs spread over the threads, and more on a large one, to amortise a task.
 inline size_t keys_per_task(size_t keys) { return std::clamp<size_t>(keys / 64, 64, 4096); }
 
 // Makes lists of unknown lengths in parallel: `append(key, values)` appends the list of one key to `values`.

@@ -37,7 +37,7 @@ class HashMap {
   }
 
   size_t size() const { return table_.size(); }
-  // Keeps room for as many again.
+  // Leaves room for twice as many keys as it held.
   void clear() { Table(2 * table_.size()).swap(table_); }
 
  private:

@@ -20,7 +20,8 @@ class Shelf {
   Shelf& operator=(const Shelf&) = delete;
   virtual ~Shelf() = default;
 
-  // The `count` arrays under this name. Unless some process has put them there, `make` makes them. It may share others.
+  // The `count` arrays under this name. Unless some process has put them there, `make` makes them, and may call `share`
+  // for other names.
   virtual Bundle share(const std::string& name, size_t count, const std::function<Bundle()>& make) = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/base/sort.h"
+#include "core/base/spans.h"
 #include "core/choose/features/select_features.h"
 
 namespace influence {
@@ -13,8 +14,7 @@ constexpr int kTurnsPerStart = 2;
 static_assert(2 * (2 * kTurnsPerStart - 1) + 1 <= kMostLanes);
 
 Vec<uint32_t> sorted_union(Span<uint32_t> some, Span<uint32_t> more) {
-  Vec<uint32_t> all(some.begin(), some.end());
-  all.insert(all.end(), more.begin(), more.end());
+  Vec<uint32_t> all = concatenated(some, more);
   sort_cancellably(all);
   return all;
 }
@@ -61,7 +61,7 @@ class Planner {
     plan.features = known->second;
   }
 
-  // On samples that chose nothing and will not be reported.
+  // The plain plan, unless another is better beyond doubt. The samples are fresh, and are not the ones reported.
   const Plan& best_entrant() const {
     if (entrants_.size() == 1) return entrants_[0].plan;
     Vec<Launch> launches;

@@ -23,7 +23,7 @@ struct NodeInRun {
 class Arcs {
  public:
   static constexpr int kDrawBits = 31;  // so that a weight of 1 fits
-  // Whole vectors are read and written, of at most this many arcs.
+  // SIMD reads and writes whole vectors of up to this many arcs, so arrays have this much room past their end.
   static constexpr size_t kSlack = 16;
 
   explicit Arcs(const WeightedGraph& weighted);
@@ -34,7 +34,8 @@ class Arcs {
     return {words_.data() + columns_ * offsets_[source], offsets_[source + 1] - offsets_[source]};
   }
 
-  // Writes the live arcs out of these nodes, in order, and returns their end. There is room for all, and kSlack more.
+  // Writes the live arcs out of these nodes, in order, and returns their end. `live` must have room for all their arcs,
+  // and kSlack more.
   Activation* write_live(uint64_t world, Span<Activation> sources, Activation* live) const;
   // The same, with each node in the world of its run.
   NodeInRun* write_live(Span<uint64_t> worlds, Span<NodeInRun> sources, NodeInRun* live) const;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/base/spans.h"
+
 namespace influence {
 namespace {
 
@@ -91,14 +93,11 @@ bool Cascade::step() {
 void Cascade::finish() {
   Vec<Activation> sources;
   do {
-    // A node that improved twice tries its edges again once.
+    // Nodes whose time has improved try their edges again: once, for the latest improvement.
     sources.clear();
     std::swap(sources, sooner_);
     std::erase_if(sources, [&](const Activation& source) { return arrivals_[source.node].parent != source.parent; });
-    for (size_t first = 0; first < sources.size(); first += kSourcesAtOnce) {
-      arrive_in_time(
-          try_edges(Span<Activation>(sources).subspan(first, std::min(kSourcesAtOnce, sources.size() - first))));
-    }
+    for_each_chunk(sources, kSourcesAtOnce, [&](Span<Activation> some) { arrive_in_time(try_edges(some)); });
     while (step()) {
     }
   } while (!sooner_.empty() && (was_late_ || needs_times_));

@@ -25,7 +25,7 @@ class Cascade {
   // Lets the nodes activated last try their edges. False if there were none.
   bool step();
   void finish();
-  // All of the above.
+  // `enter`, `seed` and `finish`.
   void run(uint64_t world, Span<NodeId> seeds);
 
   // The seeds first, and then by steps, or by time if that is needed.

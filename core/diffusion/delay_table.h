@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
-#include "core/model/delays.h"
+#include "core/base/random.h"
+#include "core/model/scenario.h"
 
 namespace influence {
 
@@ -18,13 +20,13 @@ class DelayTable {
   float operator()(uint64_t bits) const {
     const size_t cell = bits >> (64 - kCellBits);
     if (cell >= kCells - kCurvedCells) [[unlikely]]
-      return exactly(static_cast<double>(bits >> 11) * 0x1p-53);
+      return exactly(to_unit(bits));
     const float part = static_cast<float>(static_cast<uint32_t>(bits) >> 8) * 0x1p-24F;
     return quantiles_[cell] + part * (quantiles_[cell + 1] - quantiles_[cell]);
   }
 
  private:
-  // A line misplaces less than a cell's mass, and in the tail, where quantiles curve most, none is drawn.
+  // Interpolation misplaces less than one cell's probability. The last cells, where quantiles curve most, are exact.
   static constexpr int kCellBits = 10;
   static constexpr size_t kCells = size_t{1} << kCellBits;
   static constexpr size_t kCurvedCells = kCells / 128;
@@ -35,5 +37,11 @@ class DelayTable {
   double share_, unit_;
   std::array<float, kCells> quantiles_{};
 };
+
+// The delays of the edges that meet the scenario's deadline, as shares of it. Empty if it has none.
+inline std::optional<DelayTable> timely_delays(const Scenario& scenario) {
+  if (!scenario.has_deadline()) return std::nullopt;
+  return DelayTable(scenario.model.delays, scenario.deadline, scenario.deadline);
+}
 
 }  // namespace influence

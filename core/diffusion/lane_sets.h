@@ -47,7 +47,7 @@ class LaneSets {
     LaneMask reached = 0;  // the result: the lanes in which the root acts and is no seed
   };
 
-  // Sets go side by side, to overlap their cache misses, until they hold `most_held` nodes. It changes no result.
+  // Sets are searched together, to overlap their cache misses. Past `most_held` nodes they start again, one at a time.
   explicit LaneSets(const LaneSetup& setup, size_t most_held = size_t{1} << 17)
       : bounds_(setup), model_(setup.scenario().model), most_held_(most_held) {}
 

@@ -38,4 +38,10 @@ LaneSetup::LaneSetup(const Scenario& scenario, Span<Launch> launches)
   }
 }
 
+void prepare_forward_searches(const Model& model) {
+  model.derived<Weights>();
+  model.derived<OutEdges>();
+  model.scratch<SlotPool>();
+}
+
 }  // namespace influence

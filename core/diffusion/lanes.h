@@ -39,14 +39,14 @@ class LaneSetup {
   LaneMask lanes_seeding(NodeId node) const { return lanes_listing(seeds_, node); }
   LaneMask lanes_blocking(NodeId node) const { return lanes_listing(blocked_, node); }
 
-  // Diluted, and 0 where they make no difference.
+  // The node's diluted match (message.h) in each lane. All are 0 if no message changes the weights into it.
   template <size_t Lanes>
   LaneValues<Lanes> matches(const Weights& weights, NodeId node) const {
     LaneValues<Lanes> matches{};
     if (!has_features_ || !weights.responds(node)) return matches;
     const Span<FeatureId> interests = scenario_.model.interests[node];
     if (std::ranges::all_of(interests, [&](FeatureId feature) { return lanes_with_[feature] == 0; })) return matches;
-    // Features that only some lanes have are set aside without a branch, since none could be predicted.
+    // Features that all lanes have are added up once. The others are set aside, without a branch to mispredict.
     std::array<FeatureId, 64> partial;
     for (Span<FeatureId> rest = interests; !rest.empty(); rest = rest.subspan(std::min(rest.size(), partial.size()))) {
       size_t count = 0;
@@ -82,6 +82,9 @@ class LaneSetup {
   LaneValues<kMostLanes> appeals_{}, dilutions_{};
 };
 
+// Builds what the model keeps for searches from seeds, so that tasks can each run their own.
+void prepare_forward_searches(const Model& model);
+
 // Calls visit(match, appeal, alike) for each level of the lanes: those with the same match and appeal.
 template <size_t Lanes, class Visit>
 void for_each_level(const LaneValues<Lanes>& matches, const LaneValues<Lanes>& appeals, unsigned lanes,
@@ -109,9 +112,10 @@ class LaneWeights {
     NodeId id;
     uint32_t index;
     LaneMask seeded;
+    // Lanes with the same match and appeal have the same weights, and form a level.
     uint8_t level_count;
     std::array<uint8_t, Lanes> level_of{};
-    const LaneValues<Lanes>* uniform;  // set if there are several levels and the edge makes no difference
+    const LaneValues<Lanes>* uniform;  // the weights, if there are several levels and the edges all weigh alike
     const Weights::Into* levels;
   };
 
@@ -214,30 +218,5 @@ double largest(const LaneValues<Lanes>& values) {
     return largest(halved);
   }
 }
-
-// A node that a draw reached in the first lane. A node's weights add up to an unbiased estimate of its chance to act.
-struct Visit {
-  NodeId node;
-  float weight;
-};
-
-// The IC worlds that took off and were run to their end: how many, their work and value from then on, and its square.
-struct TakeOffs {
-  double count = 0, work = 0, value = 0, squares = 0;
-};
-
-// What one draw of a forward sampler found.
-struct Draw {
-  LaneValues<kMostLanes> beyond_seeds{};  // an unbiased estimate of the value reached
-  double control = 0;                     // a control variate, in potentials: its expectation is exactly 0
-  // In potentials: the most that any one chance event, had it gone the other way, could be expected to change the
-  // estimate. It is 0 if chance played no part.
-  double jump = 0;
-  uint64_t work = 0;  // edges and nodes visited
-  uint64_t work_past_gates = 0;
-  bool has_passed_gates = false;
-  TakeOffs take_offs;
-  Vec<Visit>* visits = nullptr;
-};
 
 }  // namespace influence

@@ -2,37 +2,12 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
 #include <mutex>
-#include <type_traits>
 
+#include "core/base/arena.h"
 #include "core/model/model.h"
 
 namespace influence {
-
-// Memory that is freed all at once.
-class Arena {
- public:
-  template <class T>
-  T* make(size_t count = 1) {
-    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= sizeof(Word));
-    const size_t words = (count * sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
-    if (blocks_.empty() || used_ + words > blocks_.back().capacity()) {
-      const size_t usual = size_t{2048} << std::min<size_t>(blocks_.size(), 8);
-      blocks_.emplace_back().reserve(std::max(usual, words));
-      used_ = 0;
-    }
-    T* first = reinterpret_cast<T*>(blocks_.back().data() + used_);
-    used_ += words;
-    std::uninitialized_default_construct_n(first, count);
-    return first;
-  }
-
- private:
-  using Word = uint64_t;
-  Vec<Vec<Word>> blocks_;
-  size_t used_ = 0;
-};
 
 // Arrays of one null pointer per node, kept with the model so that no call pays to clear one.
 class SlotPool {
@@ -63,8 +38,8 @@ class SlotPool {
   size_t made_ = 0;
 };
 
-// A Node has the members `id` and `index`. Indices are small, and depend on the threads' timing. One thread counts from
-// 0.
+// A `Node` for each id that is asked for, with the members `id` and `index`. Indices are small and unique, but depend
+// on the threads' timing. If only one thread makes nodes, they are 0, 1, 2, ...
 template <class Node>
 class LazyNodes {
  public:
@@ -152,7 +127,7 @@ class LazyNodes {
   Vec<Node*> ordered_;
 };
 
-// One thread's own value for each lazy node, at first T{}. A reference lasts until the next lookup.
+// One thread's own value for each index of a LazyNodes, at first T{}. A reference lasts until the next lookup.
 template <class T>
 class ByIndex {
  public:

@@ -31,21 +31,7 @@ struct LiveEdges {
   Span<NodeId> sources;  // by edge
   Frozen<Node> nodes;
   Frozen<AliasSlot> slots;           // by edge; empty if the weights are even
-  std::optional<DelayTable> delays;  // of live edges, as shares of the deadline if there is one
-};
-
-// Where reverse-reachable sets start.
-//
-// A node that has no live edge is reached only by being a seed. That part of its value needs no sample, so a set is
-// drawn given that its root has a live edge, and roots are drawn in proportion to the rest of their value.
-struct Roots {
-  // Every node, at a value of 1.
-  explicit Roots(const WeightedGraph& weighted);
-  Roots(const LiveEdges& live, Span<double> values);
-  Roots(const LiveEdges& live, Span<double> values, Span<NodeId> among);
-
-  Frozen<AliasSlot> slots;
-  double sampled_value = 0;  // the sum of the rests
+  std::optional<DelayTable> delays;  // see `timely_delays`
 };
 
 }  // namespace influence

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "core/diffusion/lanes.h"
+#include "core/diffusion/draw.h"
 
 namespace influence {
 

@@ -1,5 +1,7 @@
 #include "core/diffusion/outcome_sampler.h"
 
+#include "core/base/spans.h"
+
 namespace influence {
 namespace {
 
@@ -29,8 +31,8 @@ PendingEdges::PendingEdges(const Scenario& scenario, Span<AgedActor> actors, boo
       out_edges_(scenario.model.derived<OutEdges>()),
       setup_(launch_from(scenario, actors)),
       weights_(setup_),
-      rows_(scenario.model) {
-  if (scenario.has_deadline()) delays_.emplace(scenario.model.delays, scenario.deadline, scenario.deadline);
+      rows_(scenario.model),
+      delays_(timely_delays(scenario)) {
   if (!scenario.is_threshold() || std::ranges::all_of(actors, [](const AgedActor& actor) { return actor.age == 0; }))
     return;
   for (const AgedActor& actor : actors) {
@@ -137,15 +139,12 @@ void OutcomeSampler::reveal(Span<const Node*> sources) {
 
 void OutcomeSampler::follow_hits(Draw& reached) {
   LaneWeights<1>& weights = edges_.weights();
-  for (Span<Hit> rest = hits_; !rest.empty();) {
-    checkpoint();
-    const Span<Hit> some = rest.first(std::min(rest.size(), kRevealedAtOnce));
-    rest = rest.subspan(some.size());
+  for_each_chunk(hits_, kRevealedAtOnce, [&](Span<Hit> some) {
     for (const Hit& hit : some) weights.prefetch_node(hit.edge->target);
     weights.prepare(some, [](const Hit& hit) { return hit.edge->target; });
     for (const Hit& hit : some)
       world_.add_edge(*hit.source, weights.node(hit.edge->target), 1, edges_.draw_delay(*hit.row, random_), 1, reached);
-  }
+  });
   hits_.clear();
 }
 

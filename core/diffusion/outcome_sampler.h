@@ -29,7 +29,7 @@ class PendingEdges {
   struct Edge {
     uint32_t target_index;
     float weight;       // under doubt, before LT rescales it
-    float most_appeal;  // any more is rescaled away
+    float most_appeal;  // above this, LT's rescaling cancels any further appeal
     float value;        // of the target; 0 for an actor
   };
   struct Row {

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/diffusion/lanes.h"
+#include "core/diffusion/draw.h"
 #include "core/diffusion/proposals.h"
 
 namespace influence {
@@ -102,7 +102,8 @@ class PathSampler {
     on_paths_[frame.index] |= walk.mark;
   }
 
-  // Starts from the next seed if it is hit, or skips to the one that is. So many seeds cost no more than few.
+  // Starts a path from the next seed if a point of the sample lies on its row. Otherwise skips to the seed that has the
+  // next point, so that a draw's cost does not grow with the number of seeds.
   void try_next_seed(Walk& walk) {
     const auto [seed, lanes] = seeds_[walk.next_seed];
     const Proposals::Row& row = proposals_->row(seed);

@@ -8,7 +8,7 @@
 namespace influence {
 namespace {
 
-// More of either only makes the bounds tighter. Reverse sets visit each node this often, and sweeps each edge.
+// The work of the reverse sets for each node, and of the sweeps for each edge. More only makes the bounds tighter.
 constexpr double kVisitsPerNode = 4;
 constexpr double kVisitsPerEdge = 12;
 // A bound that falls by less is not worth passing on.

@@ -29,8 +29,8 @@ const Proposals& Proposals::general(const Model& model, double appeal, Diffusion
 
 Proposals::Proposals(const WeightedGraph& weighted, Span<double> values) : Proposals(weighted.scenario().model) {
   if (values.empty()) {
-    weighted.share(
-        "proposals", [&] { build(weighted, {}); }, potential_, rows_, ends_, guides_);
+    const auto build_plain = [&] { build(weighted, {}); };
+    weighted.share("proposals", build_plain, potential_, rows_, ends_, guides_);
   } else {
     build(weighted, values);
   }

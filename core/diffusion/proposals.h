@@ -25,14 +25,13 @@ class Proposals {
 
   // A table that the model keeps. It serves every scenario without drawn weights, up to this appeal, and values up
   // to 1. Inside a task it must exist already.
-  static const Proposals& general(const Model& model, double appeal) { return general(model, appeal, model.diffusion); }
   static const Proposals& general(const Model& model, double appeal, Diffusion diffusion);
 
   struct Row {
     uint32_t begin, end;  // positions of its out-edges
     double length;
     double cells_per_length;
-    double promise;                        // IC: the expected sum of the potentials of the targets that are hit
+    double promise;                        // the sum of each edge's bound times its target's potential
     float narrowest;                       // of the widths above 0
     float peak_potential, next_potential;  // the largest two among its targets
 

@@ -63,4 +63,10 @@ double SetSampler::draw(const Request& request, const std::function<void(const S
   return static_cast<double>(work);
 }
 
+double SetSampler::count_stopped(const Request& request) {
+  std::atomic<uint64_t> stopped = 0;
+  draw(request, [&](const SetSearch& search) { stopped += search.stopped().count(); });
+  return static_cast<double>(stopped);
+}
+
 }  // namespace influence

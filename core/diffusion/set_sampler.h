@@ -1,6 +1,7 @@
 // Draws many reverse-reachable sets for a scenario, on all threads.
 #pragma once
 
+#include "core/diffusion/roots.h"
 #include "core/diffusion/set_search.h"
 
 namespace influence {
@@ -34,6 +35,9 @@ class SetSampler {
   // Draws independent sets, each with its root from its own equal slice of the roots' distribution. `visit` sees
   // them in groups, on any thread and in any order. Returns the work.
   double draw(const Request& request, const std::function<void(const SetSearch&)>& visit);
+
+  // Draws them only to count those that hold one of the stops.
+  double count_stopped(const Request& request);
 
   // All the work so far, in roots and edges tried.
   double work() const { return work_; }

@@ -22,7 +22,8 @@ constexpr size_t kCachedNodes = size_t{1} << 15;
 
 constexpr uint32_t kBusy = 8;  // stands for more than four picks
 
-// Compares each draw with the first tails of the number of picks. Goes on to the end of the last vector.
+// Turns each draw into a Poisson number of picks, by comparing it with the chances of more than 0 to 4. Runs on to a
+// multiple of 8, so that the loop vectorises without a remainder.
 void count_picks(SetSearch::Chunk& chunk, size_t count) {
   for (size_t index = 0; index < (count + 7) / 8 * 8; ++index) {
     const float rate = chunk.rate[index];
@@ -82,10 +83,10 @@ void SetSearch::start_batch(Span<NodeId> roots, uint64_t free_lanes) {
   late_lanes_ = looped_lanes_ = 0;
 }
 
-// Expands the members from `next` on, of which the batch's are roots, until at most `few` wait. Returns the first of
-// those.
+// Expands the queue of members from `next` on, which ends in the new batch's roots, until at most `few` wait. Returns
+// the first that waits.
 size_t SetSearch::grow(size_t next, size_t few) {
-  // Each batch goes over the held members, so it must add enough to pay for that.
+  // `end_batch` passes over all the held members, so a batch must add enough to pay for that.
   const size_t least_size = size_ + held_.size() / 4;
   size_t roots = size_ - batch_begin_;
   do {
@@ -201,7 +202,7 @@ inline void SetSearch::choose_edge(size_t pick, const LiveEdges::Node& node, Set
   found_sets_[pick] = set;
 }
 
-// Under LT. The last `roots` of these members have a live edge for sure.
+// Under LT: follows each member's one live edge, if it has one. The last `roots` of them do for sure.
 void SetSearch::step_back(size_t begin, size_t count, size_t roots) {
   const LiveEdges::Node* nodes = live_.nodes.data();
   const NodeId* members = members_.data() + begin;
@@ -224,7 +225,7 @@ void SetSearch::step_back(size_t begin, size_t count, size_t roots) {
   follow_edges(begin, picks);
 }
 
-// Under IC, likewise.
+// Under IC. The last `roots` of these members are drawn given that they need a draw.
 void SetSearch::expand(size_t begin, size_t count, size_t roots) {
   const LiveEdges::Node* nodes = live_.nodes.data();
   const NodeId* members = members_.data() + begin;
@@ -250,6 +251,7 @@ void SetSearch::expand(size_t begin, size_t count, size_t roots) {
   const SetNumber* sets = sets_.data() + begin;
   const uint64_t stopped = stopped_lanes_;
   for (size_t offset = 0; offset < count; ++offset) {
+    // Writes the offset four times, and keeps one for each pick.
     const uint64_t copies = offset * 0x0001000100010001;
     std::memcpy(&pickers_[picks], &copies, sizeof copies);
     busy[busy_count] = static_cast<uint16_t>(offset);
@@ -261,6 +263,7 @@ void SetSearch::expand(size_t begin, size_t count, size_t roots) {
   if (busy_count > 0) expand_busy(begin, {busy.data(), busy_count});
 }
 
+// The members with more than four picks, or with a coin for each edge. `busy` are offsets from `begin`.
 void SetSearch::expand_busy(size_t begin, Span<uint16_t> busy) {
   size_t picks = 0;
   for (const uint16_t offset : busy) {

@@ -32,7 +32,7 @@ struct SetFlags {
 class SetSearch {
  public:
   static constexpr uint32_t kMaxLanes = 63;
-  static constexpr uint32_t kMaxRootsPerLane = 512;  // a batch fills half the lanes or more, so set numbers suffice
+  static constexpr uint32_t kMaxRootsPerLane = 512;  // a batch fills half the lanes or more, so SetNumber suffices
   static constexpr size_t kChunk = 256;
 
   // The members that are being expanded.
@@ -108,7 +108,8 @@ class SetSearch {
   uint64_t delay_seed_ = 0, late_lanes_ = 0, looped_lanes_ = 0;
 
   Chunk chunk_{};
-  // By pick: its member's offset in the chunk, then its edge and spare random bits, then its source and set.
+  // By pick: the offset in the chunk of the member that made it; its edge, which `follow_edges` replaces by the edge's
+  // source; random bits for the alias table; and its set.
   std::array<uint16_t, kMaxPicks + kFewPicks> pickers_{};
   std::array<uint32_t, kMaxPicks> found_{}, spare_bits_{};
   std::array<SetNumber, kMaxPicks> found_sets_{};

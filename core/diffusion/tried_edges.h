@@ -5,7 +5,7 @@
 // weights of Horvitz and Thompson (1952).
 #pragma once
 
-#include "core/diffusion/lanes.h"
+#include "core/diffusion/draw.h"
 #include "core/diffusion/proposals.h"
 
 namespace influence {
@@ -14,7 +14,7 @@ struct TriedEdge {
   NodeId target;
   EdgeId edge;
   float source_chance;
-  float tries;       // its expectation, with 0 if the edge is not taken, is the source's chance
+  float tries;       // the source's chance divided by the edge's chance to be taken
   float weight = 0;  // for the caller
 };
 

@@ -1,33 +1,33 @@
 // An unbiased estimate of spread under IC, in each lane, from sampled worlds with importance sampling of rare edges.
 //
-// An edge into a node whose potential is above a bar is a gate. Plain sampling would open one too rarely to measure
-// what lies behind it. So a world first runs with its gates shut, and then:
+// An edge into a node whose potential (potentials.h) is above a bar is a gate, and its promise is its weight times that
+// potential. Plain sampling would open a gate too rarely to measure what lies behind it. So a world first runs with its
+// gates shut, and then:
 //
 // 1. Russian roulette lets it go on with a chance in proportion to what its gates promise, stratified over the worlds.
-// 2. The gates are decided with a size bias: one, drawn in proportion to its promise, is forced open, as is the spine
-// of
-//    a size-biased tree (Lyons, Pemantle and Peres, 1995). What follows is weighted by the likelihood ratio.
+// 2. One gate, drawn in proportion to its promise, is forced open, like the spine of a size-biased tree (Lyons,
+//    Pemantle and Peres, 1995). The others are left to chance. What follows is weighted by the likelihood ratio.
 // 3. The bar rises above the gates just opened, and the same happens again.
 //
 // Weight times potential thus stays below about the bar, which bounds what one chance event can add to the estimate.
 //
-// Cascades that catch fire take most of the time, and tend to end alike. So a world that takes off is credited with the
-// usual outcome, and only a sample of such worlds goes on, to correct that (a difference estimator).
+// Large cascades take most of the time, and tend to end alike. So a world that takes off, by reaching kTakeOffSize
+// nodes, is credited with the usual outcome. Only a sample of such worlds goes on, to correct that (a difference
+// estimator).
 #pragma once
-
-#include <boost/random/exponential_distribution.hpp>
 
 #include "core/base/random.h"
 #include "core/diffusion/delay_table.h"
 #include "core/diffusion/live_world.h"
 #include "core/diffusion/proposals.h"
+#include "core/diffusion/rings.h"
 
 namespace influence {
 
 // Any settings give an unbiased draw.
 struct WorldSettings {
   double bar = 0;               // in potentials
-  double promise_per_pass = 0;  // the worlds pass their gates once for each time that they promise this much
+  double promise_per_pass = 0;  // of the worlds' total promise, each such amount lets one pass its gates
   double finished_share = 1;    // of the worlds that take off
   double usual_rest = 0;        // the value that such a world goes on to reach
   double unit = 1;              // the value of a potential of 1
@@ -40,10 +40,8 @@ class WorldSampler {
       : weights_(weights),
         proposals_(proposals),
         world_(weights),
-        timely_share_(weights.setup().scenario().timely_share()) {
-    const Scenario& scenario = weights.setup().scenario();
-    if (scenario.has_deadline()) delays_.emplace(scenario.model.delays, scenario.deadline, scenario.deadline);
-  }
+        timely_share_(weights.setup().scenario().timely_share()),
+        delays_(timely_delays(weights.setup().scenario())) {}
 
   // The mean of this many worlds.
   void draw(double worlds, const WorldSettings& settings, uint64_t random_seed, Draw& draw) {
@@ -68,16 +66,14 @@ class WorldSampler {
       draw.work_past_gates += draw.work - work_when_shut;
       if (!take_off_) continue;
       const double value = (draw.beyond_seeds[Lanes - 1] - take_off_->value) / take_off_->weight;
-      TakeOffs& sums = draw.take_offs;
-      sums = {sums.count + 1, sums.work + static_cast<double>(draw.work - take_off_->work), sums.value + value,
-              sums.squares + value * value};
+      draw.take_offs += {1, static_cast<double>(draw.work - take_off_->work), value, value * value};
     }
   }
 
  private:
   using Node = typename LaneWeights<Lanes>::Node;
 
-  // Beyond the seeds. It changes the speed alone.
+  // Nodes beyond the seeds. Any value is unbiased.
   static constexpr size_t kTakeOffSize = 256;
 
   // The draw's state when the current world took off.
@@ -101,8 +97,6 @@ class WorldSampler {
     double chance;  // in the lane where it is largest
     double draw;    // it is open in the lanes whose chance is above this
   };
-
-  double exponential() { return boost::random::exponential_distribution<double>()(random_); }
 
   // Runs the cascade as far as it gets without gates. False if the world is dropped on taking off.
   bool spread(Draw& draw) {
@@ -134,7 +128,7 @@ class WorldSampler {
     return goes_on;
   }
 
-  // A Poisson process along the row. The first point on an edge is when its clock rings.
+  // Lists the points at which the clocks of a node's out-edges ring, and sets the node aside if it has gates.
   void scatter_hits(const Node& source, Draw& draw) {
     const Proposals::Row& row = proposals_.row(source.id);
     ++draw.work;
@@ -146,13 +140,7 @@ class WorldSampler {
     }
     if (row.narrowest < hazard(1) || delays_)
       allow_for_jump(row.peak_potential > bar_ ? std::min<double>(row.next_potential, bar_) : row.peak_potential, draw);
-    const bool has_long_edges = row.length > row.end - row.begin;
-    for (double point = exponential(); point < row.length; point += exponential()) {
-      checkpoint();
-      hits_.push_back({&source, &row, point, 0});
-      proposals_.prefetch_guide(row, point);
-      if (has_long_edges) point = proposals_.end(proposals_.locate(row, point));
-    }
+    for_each_ring(proposals_, row, random_, [&](double point) { hits_.push_back({&source, &row, point, 0}); });
   }
 
   void allow_for_jump(double potential, Draw& draw) const { draw.jump = std::max(draw.jump, weight_ * potential); }
@@ -235,7 +223,7 @@ class WorldSampler {
     draw.has_passed_gates = true;
     weight_ *= std::max(1.0, spacing / (weight_ * promise));
 
-    // Gates that promise more than any one holds are not rare, and are left to chance.
+    // If the gates together promise more than the largest potential, an opening is not rare, and none is forced.
     double opened = std::ranges::max(gates_, {}, &Gate::potential).potential;
     if (gates_.size() > 1 || gates_[0].chance < 1) allow_for_jump(std::min(promise, opened), draw);
     if (promise < opened) {
@@ -248,7 +236,7 @@ class WorldSampler {
       for (const Gate& gate : gates_) opened += gate.draw < gate.chance ? gate.potential : 0;
       weight_ *= promise / opened;
     }
-    // With room to spare, since a cascade that has caught fire meets many nodes like those that it entered by.
+    // With room to spare, since a large cascade meets many nodes like those that it entered by.
     bar_ = 2 * opened;
     for (const Gate& gate : gates_) {
       if (gate.draw < gate.chance) try_edge(*gate.source, *gate.target, gate.edge, gate.draw, gate.potential, draw);

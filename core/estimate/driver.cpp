@@ -33,7 +33,8 @@ double work_needed(const Measurement& measurement, Span<double> allowed) {
   return growth * measurement.work;
 }
 
-// The contender whose next pilot comes first, of those that are small beside the work that they might save.
+// The contender whose next pilot is cheapest, of those whose pilot is small beside the work still needed. Null if there
+// is none.
 Contender* next_to_pilot(std::vector<Contender>& contenders, double needed, double budget) {
   Contender* next = nullptr;
   const auto turn = [](const Contender& contender) {

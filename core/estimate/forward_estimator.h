@@ -24,7 +24,7 @@ class ForwardEstimator {
 
   Measurement measure(double work);
 
-  // Of one measurement, if no seed reaches anybody.
+  // The work that one measurement takes even if no seed reaches anybody.
   double least_work() const;
 
  private:

@@ -57,10 +57,7 @@ double work_of(Span<Draw> draws) {
 // Neyman allocation between starting worlds and finishing them, with at least as much work on finishing.
 void tune_take_offs(Span<Draw> draws, Tuning& tuning) {
   TakeOffs all;
-  for (const Draw& draw : draws) {
-    const auto [count, work, value, squares] = draw.take_offs;
-    all = {all.count + count, all.work + work, all.value + value, all.squares + squares};
-  }
+  for (const Draw& draw : draws) all += draw.take_offs;
   if (tuning.finishes_all || all.count < 3 || all.value <= 0) return;
   const double finishing = kWorkPerVisit * all.work;
   const double starting = work_of(draws) - finishing;
@@ -136,7 +133,7 @@ Vec<Draw> LaneSampler::draw(size_t count, const Tuning& tuning, uint64_t random_
   Vec<uint64_t> random_seeds(count);
   for (size_t index = 0; index < count; ++index) random_seeds[index] = substream(random_seed, index);
   for (size_t index = 0; index < visits.size(); ++index) draws[index].visits = &visits[index];
-  // Paths side by side each hold a stack, which a chain makes as long as the work.
+  // Each interleaved draw holds its path, which on a chain is as long as its work. So fewer long draws go together.
   const double fitting =
       setup_.scenario().is_threshold() ? kPilotShare * kPilotShare * kWorkBudget / (tuning.work_per_draw + 1) : 1;
   const double share = std::ceil(static_cast<double>(count) / host.threads);
@@ -188,7 +185,8 @@ Samples LaneSampler::sample(double work, Tuning& tuning, uint64_t random_seed, V
     for (const LaneSetup::Seed& seed : setup_.seeds())
       tuning.typical += guide_.unit * guide_.proposals->row(seed.node).promise;
   }
-  // Work is not linear in effort, since the exact part of a draw stops growing. So single draws feel the way.
+  // Work is not linear in effort, since the exact part of a draw stops growing. So single trial draws raise the effort
+  // by steps, and are thrown away unless they are exact.
   const auto draw_and_summarise = [&](double count, uint64_t stream) {
     Vec<Vec<Visit>> by_draw(visits == nullptr ? 0 : static_cast<size_t>(count));
     const Vec<Draw> draws = draw(static_cast<size_t>(count), tuning, substream(random_seed, stream), by_draw);

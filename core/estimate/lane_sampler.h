@@ -1,7 +1,7 @@
 // Independent forward draws of up to kMostLanes launches, under either diffusion.
 #pragma once
 
-#include "core/diffusion/lanes.h"
+#include "core/diffusion/draw.h"
 #include "core/diffusion/proposals.h"
 #include "core/estimate/figure.h"
 

@@ -1,5 +1,6 @@
 #include "core/estimate/lane_set_estimator.h"
 
+#include "core/base/spans.h"
 #include "core/estimate/reverse_estimator.h"
 
 namespace influence {
@@ -58,8 +59,7 @@ Measurement LaneSetEstimator::measure(double work) {
     // All groups search the same worlds from the same roots.
     const uint64_t random_seed = random_();
     Measurement measurement;
-    for (size_t first = 0; first < launches_.size(); first += kMostLanes)
-      add_group(launches_.subspan(first, std::min(kMostLanes, launches_.size() - first)), random_seed, measurement);
+    for_each_chunk(launches_, kMostLanes, [&](Span<Launch> group) { add_group(group, random_seed, measurement); });
     work_per_set_ = measurement.work / sets_;
     if (is_enough) return measurement;
   }

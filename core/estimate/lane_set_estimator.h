@@ -13,12 +13,10 @@ namespace influence {
 class LaneSetEstimator {
  public:
   static bool serves(const Scenario& scenario) {
-    return scenario.model.diffusion == Diffusion::kIndependentCascade && !scenario.has_deadline() &&
-           scenario.values.empty();
+    return !scenario.is_threshold() && !scenario.has_deadline() && scenario.values.empty();
   }
 
-  // There is a figure for each launch, of which kAgainstFirst takes at most kMostLanes. The arguments must outlive
-  // this.
+  // There is a figure for each launch. kAgainstFirst takes at most kMostLanes. The arguments must outlive this.
   LaneSetEstimator(const Scenario& scenario, Span<Launch> launches, Comparison comparison, uint64_t random_seed)
       : scenario_(scenario),
         launches_(launches),

@@ -59,11 +59,7 @@ Outcomes sample_outcomes(const Scenario& scenario, Span<AgedActor> actors, const
 
 }  // namespace
 
-void prepare_outcomes(const Model& model) {
-  model.derived<Weights>();
-  model.derived<OutEdges>();
-  model.scratch<SlotPool>();
-}
+void prepare_outcomes(const Model& model) { prepare_forward_searches(model); }
 
 Outcomes launch_cascade(const Scenario& scenario, Span<NodeId> seeds, double confidence, const Precision& precision) {
   Vec<AgedActor> actors;

@@ -51,7 +51,7 @@ void ReverseEstimator::add_stratum(bool roots_are_seeds, double sets, uint64_t r
   for (uint32_t rank = counts_given_ ? 0 : 1; rank < ranks_; ++rank) {
     hits.for_each([&](const Vec<uint64_t>& own) { so_far += static_cast<double>(own[rank]); });
     Figure figure = figure_of_sets(so_far, trials, roots.sampled_value);
-    // No seed reaches nothing, every seed counts on the last row, and if all nodes are seeds nothing else can.
+    // These figures are exact: that of no seeds, and on the last row that of roots which are all seeds.
     const bool is_last = rank + 1 == ranks_ && counts_given_;
     if (given_ + rank == 0 || (is_last && (roots_are_seeds || seeds_.size() == rank_of_.size())))
       figure = {figure.mean};

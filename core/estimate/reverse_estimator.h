@@ -12,7 +12,8 @@ namespace influence {
 // The value that the hits among some sets stand for, if the roots are drawn from this much value.
 Figure figure_of_sets(double hits, double sets, double value);
 
-// Sets can be huge, so their number grows by steps, from 0. True once they take this much work: only that step is kept.
+// Sets can be huge, so a sample is drawn afresh at growing sizes. Raises `sets`, which starts at 0, by one step, and
+// returns true if that many take the wanted work.
 bool grow_sets(double& sets, double work_per_set, double work);
 
 class ReverseEstimator {

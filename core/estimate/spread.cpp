@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "core/base/spans.h"
 #include "core/estimate/forward_estimator.h"
 #include "core/estimate/lane_set_estimator.h"
 #include "core/estimate/reverse_estimator.h"
@@ -20,23 +21,28 @@ class Race {
         // Tells these samples from those that chose the answer.
         random_(substream(precision.random_seed, 0x6d656173)) {}
 
-  // The model's general table costs a small question nothing, since it is built once.
-  void enter_general_forward() {
+  // The estimators that measure all launches on common random numbers, with any messages.
+  void enter_side_by_side() {
+    // One message is better served by the reverse sets that have a table.
+    const bool has_lane_sets = launches_.size() > 1 && LaneSetEstimator::serves(scenario_) && is_large();
+    if (has_lane_sets) {
+      lane_sets_.emplace(scenario_, launches_, comparison_, random_());
+      estimators_.push_back({0, [this](double work) { return lane_sets_->measure(work); }});
+    }
+    // Where messages are measured each for itself, `enter_separate` adds reverse sets too.
+    const bool lets_sets_start = has_lane_sets || (comparison_ == Comparison::kSideBySide && is_large());
+    enter_general_forward(lets_sets_start ? guide_price() : 0);
+    enter_fitted_forward();
+  }
+
+  // With the model's general table. That is built once, so it needs a price only to let cheaper tables start first.
+  void enter_general_forward(double price = 0) {
     if (!scenario_.drawn.empty()) return;
     double appeal = 0;
     for (const Launch& launch : launches_) appeal = std::max(appeal, Appeal(scenario_.model, launch.message).value());
-    const bool has_rival = comparison_ == Comparison::kSideBySide || lane_sets_;
-    enter_forward(has_rival && is_large() ? guide_price() : 0, comparison_,
-                  [this, appeal](size_t) { return Guide::general(scenario_, appeal); });
+    enter_forward(price, comparison_, [this, appeal](size_t) { return Guide::general(scenario_, appeal); });
     has_fitting_table_ = !scenario_.model.derived<Weights>().responds_anywhere() && scenario_.model.effect.empty() &&
                          !scenario_.has_deadline() && scenario_.removed.empty() && scenario_.values.empty();
-  }
-
-  // One message is better served by the sets that have a table.
-  void enter_lane_sets() {
-    if (launches_.size() == 1 || !LaneSetEstimator::serves(scenario_) || !is_large()) return;
-    lane_sets_.emplace(scenario_, launches_, comparison_, random_());
-    estimators_.push_back({0, [this](double work) { return lane_sets_->measure(work); }});
   }
 
   // With one table for all the messages.
@@ -62,32 +68,22 @@ class Race {
         return Guide::fitted(scenario_, WeightedGraph::of(scenario_.with(launches_[launch].message)));
       });
     }
-    if (!is_affordable(builds * ReverseEstimator::price(scenario_.model.graph))) return;
-    estimators_.push_back({builds * ReverseEstimator::price(scenario_.model.graph), [this](double work) {
-                             Measurement all;
-                             for (const auto& [message, seeds, blocked] : launches_) {
-                               if (!reverse_ || launches_.size() > 1) {
-                                 reverse_.reset();
-                                 sets_.reset();
-                                 reverse_.emplace(sets_.emplace(scenario_.with(message)), seeds, seeds.size(), true);
-                               }
-                               const Measurement one =
-                                   reverse_->measure(work / static_cast<double>(launches_.size()), random_());
-                               all.figures.push_back(one.figures[0]);
-                               all.work += one.work;
-                             }
-                             return all;
-                           }});
+    const double price = builds * ReverseEstimator::price(scenario_.model.graph);
+    if (is_affordable(price)) enter({price, [this](double work) { return measure_each_in_reverse(work); }});
   }
 
   // For launches that add a seed each, with tables that are paid for.
   void enter_reverse(SetSampler& sampler) {
     work_before_ = sampler.work();
     reverse_.emplace(sampler, launches_.back().seeds, launches_[0].seeds.size(), comparison_ == Comparison::kChain);
-    estimators_.push_back({0, [this](double work) { return reverse_->measure(work, random_()); }});
+    enter({0, [this](double work) { return reverse_->measure(work, random_()); }});
   }
 
-  void enter(Span<Estimator> others) { estimators_.insert(estimators_.end(), others.begin(), others.end()); }
+  // An estimator that could finish the race alone. Lane sets could not, since they cannot resolve a small spread.
+  void enter(Estimator estimator) {
+    estimators_.push_back(std::move(estimator));
+    can_finish_ = true;
+  }
 
   Vec<Estimate> run() {
     report_progress("measuring the spread");
@@ -99,7 +95,7 @@ class Race {
         const double beyond_seeds = (comparison_ == Comparison::kSideBySide ? figure : scale).mean;
         allowed.push_back(std::max(precision_.tolerance * beyond_seeds, negligible));
       }
-      // It only sets the scale.
+      // The first launch's own spread only scales the tolerance, so a rough figure will do.
       if (comparison_ == Comparison::kAgainstFirst) allowed[0] = std::max(figures[0].mean / 4, allowed[0]);
       return allowed;
     };
@@ -124,8 +120,8 @@ class Race {
  private:
   double guide_price() const { return Guide::price(scenario_.model.graph); }
 
-  // Reverse sets, with their cheaper tables, go first if the fewest worlds that could do would cost more than those.
-  // LT samples paths, and needs no whole worlds.
+  // Whether even the smallest forward sample that could meet the tolerance costs more than the tables of reverse sets.
+  // Never under LT, whose forward samples are paths and not whole worlds.
   bool is_large() const {
     if (scenario_.is_threshold() || guide_price() < kPilotShare * kPilotShare * kWorkBudget) return false;
     double followers = 0;
@@ -134,16 +130,29 @@ class Race {
     return least_work >= ReverseEstimator::price(scenario_.model.graph);
   }
 
-  // The first estimator that can measure a small spread enters at any price.
-  bool is_affordable(double price) const {
-    return estimators_.size() == (lane_sets_ ? 1U : 0U) || price <= std::max(precision_.budget, work_before_);
+  // The race takes an estimator at any price until it has one that can finish it.
+  bool is_affordable(double price) const { return !can_finish_ || price <= std::max(precision_.budget, work_before_); }
+
+  Measurement measure_each_in_reverse(double work) {
+    Measurement all;
+    for (const auto& [message, seeds, blocked] : launches_) {
+      if (!reverse_ || launches_.size() > 1) {
+        reverse_.reset();
+        sets_.reset();
+        reverse_.emplace(sets_.emplace(scenario_.with(message)), seeds, seeds.size(), true);
+      }
+      const Measurement one = reverse_->measure(work / static_cast<double>(launches_.size()), random_());
+      all.figures.push_back(one.figures[0]);
+      all.work += one.work;
+    }
+    return all;
   }
 
   void enter_forward(double price, Comparison comparison, std::function<Guide(size_t)> guide_for) {
     if (!is_affordable(price)) return;
     ForwardEstimator& forward =
         forward_.emplace_back(scenario_, launches_, comparison, std::move(guide_for), random_());
-    estimators_.push_back({price + forward.least_work(), [&forward](double work) { return forward.measure(work); }});
+    enter({price + forward.least_work(), [&forward](double work) { return forward.measure(work); }});
   }
 
   const Scenario& scenario_;
@@ -151,8 +160,9 @@ class Race {
   Comparison comparison_;
   Precision precision_;
   Random random_;
-  bool has_fitting_table_ = false;
-  double work_before_ = 0;  // on choosing what is measured
+  bool can_finish_ = false;
+  bool has_fitting_table_ = false;  // the general table is as tight as a fitted one
+  double work_before_ = 0;          // on choosing what is measured
   std::deque<ForwardEstimator> forward_;
   std::optional<LaneSetEstimator> lane_sets_;
   std::optional<SetSampler> sets_;
@@ -173,9 +183,8 @@ double negligible_error(const Scenario& scenario) {
 }
 
 void prepare_estimates(const Scenario& scenario) {
-  scenario.model.derived<Weights>();
-  Proposals::general(scenario.model, Appeal(scenario.model, scenario.message).value());
-  scenario.model.scratch<SlotPool>();
+  prepare_forward_searches(scenario.model);
+  Proposals::general(scenario.model, Appeal(scenario.model, scenario.message).value(), scenario.diffusion);
 }
 
 Estimate estimate_spread(const Scenario& scenario, Span<NodeId> seeds, const Precision& precision) {
@@ -188,9 +197,7 @@ Vec<Estimate> estimate_messages(const Scenario& scenario, Span<NodeId> seeds, Sp
   Vec<Launch> launches;
   for (const Message& message : messages) launches.push_back({message, seeds});
   Race race(scenario, std::move(launches), Comparison::kSideBySide, precision);
-  race.enter_lane_sets();
-  race.enter_general_forward();
-  race.enter_fitted_forward();
+  race.enter_side_by_side();
   race.enter_separate();
   return race.run();
 }
@@ -200,17 +207,13 @@ Vec<Estimate> estimate_feature_ranking(const Scenario& scenario, Span<NodeId> se
   Vec<Launch> launches{{scenario.message, seeds}};
   for (const FeatureId pick : picks) launches.emplace_back(Launch(launches.back())).message.push_back(pick);
   Race race(scenario, std::move(launches), Comparison::kChain, precision);
-  race.enter_lane_sets();
-  race.enter_general_forward();
-  race.enter_fitted_forward();
+  race.enter_side_by_side();
   return race.run();
 }
 
 Vec<Estimate> estimate_advantages(const Scenario& scenario, Span<Launch> launches, const Precision& precision) {
   Race race(scenario, {launches.begin(), launches.end()}, Comparison::kAgainstFirst, precision);
-  race.enter_lane_sets();
-  race.enter_general_forward();
-  race.enter_fitted_forward();
+  race.enter_side_by_side();
   Vec<Estimate> advantages = race.run();
   advantages[0] = {};
   return advantages;
@@ -222,7 +225,7 @@ Vec<Estimate> estimate_blocker_ranking(const Scenario& scenario, Span<NodeId> se
   Vec<Launch> launches;
   for (size_t count = picks.size() + 1; count-- > 0;) launches.push_back({scenario.message, seeds, picks.first(count)});
   Race race(scenario, std::move(launches), Comparison::kChain, precision);
-  race.enter(rivals);
+  for (const Estimator& rival : rivals) race.enter(rival);
   race.enter_general_forward();
   race.enter_fitted_forward();
   Vec<Estimate> estimates = race.run();
@@ -236,8 +239,7 @@ Vec<Estimate> estimate_blocker_ranking(const Scenario& scenario, Span<NodeId> se
 Vec<Estimate> estimate_seed_ranking(SetSampler& sampler, Span<NodeId> given, Span<NodeId> picks,
                                     const Precision& precision, bool counts_given) {
   const Scenario& scenario = sampler.scenario();
-  Vec<NodeId> seeds(given.begin(), given.end());
-  seeds.insert(seeds.end(), picks.begin(), picks.end());
+  const Vec<NodeId> seeds = concatenated(given, picks);
   Vec<Launch> launches;
   for (size_t count = given.size(); count <= seeds.size(); ++count)
     launches.push_back({scenario.message, {seeds.data(), count}});

@@ -30,7 +30,7 @@ struct Undirected {
 };
 
 Undirected ignore_direction(const Graph& graph) {
-  const OutEdges out(graph);
+  const Lists<OutEdge> out = list_out_edges(graph);
   Undirected plain;
   plain.links.values.reserve(size_t{2} * graph.edge_count());
   for (NodeId node = 0; node < graph.node_count(); ++node) {
@@ -80,7 +80,8 @@ class LinkSums {
   size_t touched_count_ = 0;
 };
 
-// `price` is the resolution over the sum of the degrees. Numbers the communities anew.
+// Moves each node to the community that raises modularity most, then numbers those that are left from 0. `price` is the
+// resolution divided by the sum of the degrees.
 void move_nodes(const Undirected& graph, double price, Communities& found) {
   Vec<uint32_t>& community_of = found.of_node;
   const uint32_t nodes = graph.links.count();
@@ -115,17 +116,16 @@ void move_nodes(const Undirected& graph, double price, Communities& found) {
   }
 }
 
+// The graph with one node for each community.
 Undirected merge(const Undirected& graph, const Communities& found) {
-  Vec<uint32_t> members(graph.links.count());
-  Vec<uint32_t> ends(found.count + 1);
-  for (const uint32_t community : found.of_node) ++ends[community + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  for (uint32_t node = 0; node < members.size(); ++node) members[ends[found.of_node[node]]++] = node;
-
+  const Lists<uint32_t> by_community = group_by_key<uint32_t>(found.count, [&](const auto& add) {
+    for (uint32_t node = 0; node < graph.links.count(); ++node) add(found.of_node[node], node);
+  });
+  const Span<uint32_t> members = by_community.values;
   Undirected merged{{}, Vec<double>(found.count)};
   LinkSums sums(found.count);
-  for (uint32_t community = 0, place = 0; community < found.count; ++community) {
-    for (; place < ends[community]; ++place) {
+  for (uint32_t community = 0; community < found.count; ++community) {
+    for (uint32_t place = by_community.begin(community); place < by_community.end(community); ++place) {
       checkpoint();
       constexpr uint32_t kAhead = 4;
       if (place + 2 * kAhead < members.size()) {
@@ -174,6 +174,7 @@ Communities louvain(const Undirected& graph, double price) {
   return std::move(found[0]);
 }
 
+// Newman's formula, from the densities of links within and between these communities.
 double fitting_resolution(const Undirected& graph, const Communities& found, double volume) {
   const auto leaving = sum_over_keys<uint64_t>(graph.links.count(), [&](uint32_t node, uint64_t& sum) {
     for (const auto [other, weight] : graph.links[node])

@@ -23,13 +23,14 @@ OutDegrees::OutDegrees(const Graph& graph) : Vec<uint32_t>(graph.node_count()) {
   }
 }
 
-OutEdges::OutEdges(const Graph& graph)
-    : FrozenLists<OutEdge>(group_by_key<OutEdge>(graph.node_count(), [&](const auto& add) {
-        for (NodeId target = 0; target < graph.node_count(); ++target) {
-          for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) {
-            add(graph.source(edge), OutEdge{target, edge});
-          }
-        }
-      })) {}
+Lists<OutEdge> list_out_edges(const Graph& graph) {
+  return group_by_key<OutEdge>(graph.node_count(), [&](const auto& add) {
+    for (NodeId target = 0; target < graph.node_count(); ++target) {
+      for (EdgeId edge = graph.sources.begin(target); edge < graph.sources.end(target); ++edge) {
+        add(graph.source(edge), OutEdge{target, edge});
+      }
+    }
+  });
+}
 
 }  // namespace influence

@@ -27,9 +27,6 @@ struct OutEdge {
 };
 
 // For each source, its edges by ascending target.
-struct OutEdges : FrozenLists<OutEdge> {
-  OutEdges() = default;
-  explicit OutEdges(const Graph& graph);
-};
+Lists<OutEdge> list_out_edges(const Graph& graph);
 
 }  // namespace influence

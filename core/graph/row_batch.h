@@ -7,8 +7,8 @@
 
 namespace influence {
 
-// Holds rows back, so that their ids are fetched meanwhile. A lookup for each row as it streams in would wait for every
-// cache miss alone.
+// Delays streamed rows by a few dozen. The caller prefetches the ids of a row as it adds it and looks them up on
+// release, so that the cache misses overlap.
 template <class Row>
 class RowBatch {
  public:

@@ -92,26 +92,11 @@ struct Background {
   // Whether stored arrays are safe to compute with.
   bool is_sound(size_t nodes, size_t features) const;
 
-  // The part of the model's weight that stands for its ends still being there. A node that a cascade has reached is
-  // there, so a source is marked down only as far as it is less likely to be than those who are.
+  // The factor in an edge's weight for the chance that its ends have not left. A source that a cascade has reached is
+  // known to be there, so it counts only as far as its chance is below the usual one of such nodes.
   static double staying_factor(const Stay& source, const Stay& target, double usual_presence) {
     return target.is_there * std::min(1.0, source.is_there / usual_presence);
   }
-};
-
-// How sure the learner is of the weights: enough to draw plausible ones.
-struct Posterior {
-  struct Settings {
-    double level_error;   // the standard deviation of the logarithm of what multiplies all weights
-    double appeal_shape;  // of the gamma distribution of an item's own appeal, whose mean is 1
-  };
-  Frozen<Settings> settings;  // one, or none if the weights are taken as certain
-
-  // The shapes of independent gamma factors of mean 1 in each weight: by node, by node and by edge.
-  Frozen<float> source_shapes, target_shapes, edge_shapes;
-  Frozen<float> effect_errors;  // by feature: a standard deviation
-
-  bool is_sound(size_t nodes, size_t edges, size_t features) const;
 };
 
 }  // namespace influence

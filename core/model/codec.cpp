@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/model/validation.h"
+
 namespace influence {
 namespace {
 
@@ -68,104 +70,19 @@ void for_each_optional_array(SomeModel& model, const Visit& visit) {
   visit("node_actions", model.node_actions);
 }
 
-void require(bool holds, const char* what) {
-  checkpoint();
-  if (!holds) throw_corrupt(std::string("its ") + what + " are out of range");
-}
-
-template <class T>
-void check_offsets(const FrozenLists<T>& lists, const char* what) {
-  require(!lists.offsets.empty() && lists.offsets[0] == 0 && lists.offsets[lists.count()] == lists.values.size() &&
-              std::ranges::is_sorted(lists.offsets),
-          what);
-}
-
-void check_ids(const IdDictionary& ids, const char* what) {
-  check_offsets(ids.texts, what);
-  require(ids.numbers.size() + ids.texts.count() < UINT32_MAX, what);
-  for (uint32_t index = 1; index < ids.size(); ++index) require(ids[index - 1] < ids[index], what);
-}
-
-// Each of `count` lists ascends strictly and stays below `bound`.
-void check_sets(const FrozenLists<uint32_t>& lists, uint32_t count, uint32_t bound, const char* what) {
-  check_offsets(lists, what);
-  require(lists.count() == count, what);
-  for (uint32_t key = 0; key < count; ++key) {
-    const Span<uint32_t> list = lists[key];
-    require(
-        list.empty() || (list.back() < bound && std::ranges::adjacent_find(list, std::greater_equal()) == list.end()),
-        what);
-  }
-}
-
-template <class T>
-void check_numbers(const Frozen<T>& values, size_t count, T largest, const char* what) {
-  require(values.empty() || values.size() == count, what);
-  require(std::ranges::all_of(values, [&](T value) { return value >= 0 && value <= largest; }), what);
-}
-
-void check_delays(const Delays& delays) {
-  Vec<double> starts;
-  Vec<double> rates;
-  for (const Delays::Piece& piece : delays.pieces) {
-    require(starts.empty() ? piece.start == 0 : piece.start > starts.back() && piece.start < 1e30, "delays");
-    require(piece.rate >= 1e-30 && piece.rate <= 1e6, "delays");
-    starts.push_back(piece.start);
-    rates.push_back(piece.rate);
-  }
-  require(std::ranges::equal(delays.pieces, Delays::of(starts, rates).pieces, {}, &Delays::Piece::hazard,
-                             &Delays::Piece::hazard),
-          "delays");
-}
-
-void check_model(const ModelData& model) {
-  check_ids(model.nodes, "node ids");
-  check_ids(model.features, "feature ids");
-  check_ids(model.trained_items, "item ids");
-  const uint32_t nodes = model.nodes.size();
-  const uint32_t features = model.features.size();
-  check_sets(model.graph.sources, nodes, nodes, "edges");
-  require(model.graph.edge_count() > 0, "edges");
-  for (NodeId node = 0; node < nodes; ++node)
-    require(std::ranges::count(model.graph.sources[node], node) == 0, "edges");
-  check_sets(model.interests, nodes, features, "interests");
-  check_numbers(model.base, model.graph.edge_count(), 1.0, "weights");
-  check_numbers(model.boost, model.base.size(), 1.0, "boosts");
-  require(model.strength.size() == features, "strengths");
-  check_numbers(model.strength, features, kLargestStrength, "strengths");
-  require(
-      model.effect.empty() || (model.effect.size() == features && model.link == Link::kLinear && !model.base.empty()),
-      "effects");
-  require(std::ranges::all_of(model.effect, [](double effect) { return std::abs(effect) <= kLargestEffect; }),
-          "effects");
-  check_delays(model.delays);
-  require(model.background.is_sound(nodes, features) && (!model.background.is_known() || model.delays.are_known()),
-          "background rates");
-  require(model.posterior.is_sound(nodes, model.graph.edge_count(), features), "uncertainties");
-  require(model.succession.is_sound(nodes) && model.growth.is_sound(nodes) &&
-              (!(model.succession.is_known() || model.growth.is_known()) ||
-               (model.background.is_known() && !model.base.empty())),
-          "forecasters");
-  check_numbers(model.feature_adoptions, features, INT64_MAX, "adoption counts");
-  check_numbers(model.node_actions, nodes, UINT32_MAX, "action counts");
-  // The sigmoid reads the match as a share of the node's interests.
-  require(model.link != Link::kSigmoid || static_cast<size_t>(std::ranges::count(model.strength, 1.0)) == features,
-          "strengths");
-}
-
 Vec<double> encode_settings(const ModelData& model) {
   return {static_cast<double>(model.diffusion), static_cast<double>(model.link), model.sigmoid_share,
           model.full_match_factor, model.max_delay};
 }
 
 void decode_settings(const Vec<double>& settings, ModelData& model) {
-  require(settings.size() == 5, "settings");
+  require_in_range(settings.size() == 5, "settings");
   model.diffusion = settings[0] == 0 ? Diffusion::kLinearThreshold : Diffusion::kIndependentCascade;
   model.link = settings[1] == 0 ? Link::kLinear : Link::kSigmoid;
   model.sigmoid_share = std::clamp(settings[2], 0.0, 1.0);
   model.full_match_factor = std::clamp(settings[3], 1.0, std::numeric_limits<double>::max());
   model.max_delay = std::max(settings[4], 1.0);
-  require(encode_settings(model) == settings, "settings");
+  require_in_range(encode_settings(model) == settings, "settings");
 }
 
 }  // namespace
@@ -193,7 +110,7 @@ Summary decode_summary(const ArchiveReader& archive) {
   Vec<char> bytes;
   archive.read("summary", bytes);
   const auto ends = static_cast<size_t>(std::ranges::count(bytes, 0));
-  require(bytes.empty() || (bytes.back() == 0 && ends % 2 == 0 && ends <= 2 * kMostFields), "summary fields");
+  require_in_range(bytes.empty() || (bytes.back() == 0 && ends % 2 == 0 && ends <= 2 * kMostFields), "summary fields");
   Summary summary;
   for (size_t at = 0; at < bytes.size();) {
     const std::string name = &bytes[at];
@@ -219,7 +136,7 @@ ModelData decode_model(const ArchiveReader& archive, Shelf* shelf) {
     for_each_optional_array(model, [&](const std::string& name, auto& values) {
       if (archive.has(name)) archive.read(name, values);
     });
-    check_model(model);
+    validate_model(model);
   });
   return model;
 }

@@ -8,8 +8,7 @@ namespace influence {
 
 void encode_model(const ModelData& model, const std::function<void(std::string_view chunk)>& store);
 
-// Trusts nothing: whoever owns the table can write any bytes into it.
-// Arrays on the shelf were checked by the process that put them there.
+// Validates what it reads. Arrays on the shelf were validated by the process that put them there.
 ModelData decode_model(const ArchiveReader& archive, Shelf* shelf = nullptr);
 Summary decode_summary(const ArchiveReader& archive);
 

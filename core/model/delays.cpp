@@ -8,8 +8,6 @@
 namespace influence {
 namespace {
 
-constexpr size_t kLatticeCells = 256;
-
 // The integral of the chance of a longer delay, from one time to another.
 double survival_between(const Delays& delays, double from, double to) {
   double total = 0;
@@ -46,8 +44,6 @@ HopChances::HopChances(const Delays& delays, double deadline) : delays_(delays),
     before = survival;
   }
 }
-
-double HopChances::error() const { return step_.empty() ? 0 : 1.0 / kLatticeCells; }
 
 void HopChances::add_hop() {
   checkpoint();

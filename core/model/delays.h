@@ -52,6 +52,9 @@ struct Delays {
 // between its ends so as to keep the mean.
 class HopChances {
  public:
+  // The relative error is at most about the inverse of this.
+  static constexpr size_t kLatticeCells = 256;
+
   HopChances(const Delays& delays, double deadline);
 
   // The chance that hop number `hop`, from 1, is in time, given that the one before was.
@@ -59,9 +62,6 @@ class HopChances {
     while (ratios_.size() < hop) add_hop();
     return ratios_[hop - 1];
   }
-
-  // The relative error that the lattice may leave.
-  double error() const;
 
  private:
   void add_hop();

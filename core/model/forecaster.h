@@ -58,8 +58,8 @@ struct Succession {
   bool is_sound(size_t nodes) const;
 };
 
-// What a node's taking part says of an item: the means, drawn towards 0, of how much more followed its actions than
-// their pace promised, and of how late it acts.
+// What a node's taking part says of an item. Both are means over its actions, shrunk towards 0: of how much more the
+// item then grew than its pace predicted, and of how late in the item's life it acted.
 struct Omen {
   float surprise, lateness;
 };

@@ -81,13 +81,13 @@ struct Range {
   static Range at(double value) { return {value, value}; }
 };
 
-// The messages that `added` more of the candidates and `dropped` fewer of its own features make of one.
+// The messages that differ from `message` by adding up to `added` candidates and dropping up to `dropped` features.
 struct Neighbourhood {
   const Message& message;
   Span<FeatureId> candidates;
   size_t added, dropped;
 
-  // The lowest and the highest, which also have the highest and the lowest dilution.
+  // Their lowest appeal, which has the highest dilution, and their highest, which has the lowest.
   std::pair<Appeal, Appeal> appeals(const Model& model) const;
 };
 
@@ -96,10 +96,10 @@ class MessageRange {
  public:
   MessageRange(const Model& model, Span<Message> messages);
   MessageRange(const Model& model, const Neighbourhood& messages);
-  // All whose appeal is at most this.
+  // All messages whose appeal is at most this.
   MessageRange(const Model& model, double appeal);
 
-  // Diluted.
+  // Already multiplied by the dilution.
   Range match(NodeId node) const {
     return matches_.empty() ? Range() : Range{matches_[node].low * dilution_.low, matches_[node].high * dilution_.high};
   }

@@ -11,6 +11,7 @@
 #include "core/model/background.h"
 #include "core/model/delays.h"
 #include "core/model/forecaster.h"
+#include "core/model/posterior.h"
 #include "core/model/summary.h"
 
 namespace influence {
@@ -57,8 +58,8 @@ struct ModelData : Network {
 
 // A finished model, which questions are asked of. To change one, make another from its data.
 //
-// Beside it are kept objects of other folders' types, each made on first use from the model or from its graph. Inside
-// a task, they must exist already.
+// It also keeps one object of each type that `derived` or `scratch` is asked for, constructed on first use from the
+// model or else from its graph. That is not thread-safe: a task may ask only for one that exists already.
 class Model : public ModelData {
  public:
   // The shelf, if there is one, is for this data alone.
@@ -83,8 +84,8 @@ class Model : public ModelData {
   // Has `build` fill the arrays of a table, unless another process has done so for this model. Not inside a task.
   template <class... T>
   void share(const std::string& name, const std::function<void()>& build, Frozen<T>&... arrays) const {
-    share_arrays(
-        shelf_.get(), name, [&](const auto& visit) { (visit(arrays), ...); }, build);
+    const auto for_each_array = [&](const auto& visit) { (visit(arrays), ...); };
+    share_arrays(shelf_.get(), name, for_each_array, build);
   }
 
  private:
@@ -96,11 +97,6 @@ class Model : public ModelData {
     if (!object) {
       if constexpr (std::is_constructible_v<T, const Model&>) {
         object = std::make_shared<T>(*this);
-      } else if constexpr (std::is_same_v<T, OutEdges>) {
-        OutEdges edges;
-        share(
-            "out_edges", [&] { edges = OutEdges(graph); }, edges.offsets, edges.values);
-        object = std::make_shared<T>(std::move(edges));
       } else {
         object = std::make_shared<T>(graph);
       }
@@ -112,12 +108,20 @@ class Model : public ModelData {
   mutable ByType derived_, scratch_;
 };
 
+// For each source, its edges by ascending target.
+struct OutEdges : FrozenLists<OutEdge> {
+  explicit OutEdges(const Graph& graph) : FrozenLists<OutEdge>(list_out_edges(graph)) {}
+  explicit OutEdges(const Model& model) {
+    const auto build = [&] { *this = OutEdges(model.graph); };
+    model.share("out_edges", build, offsets, values);
+  }
+};
+
 // For each feature, the ascending nodes that are interested in it.
 struct Audiences : FrozenLists<NodeId> {
   explicit Audiences(const Model& model) {
-    model.share(
-        "audiences", [&] { FrozenLists<NodeId>::operator=(transpose(model.interests, model.features.size())); },
-        offsets, values);
+    const auto build = [&] { FrozenLists<NodeId>::operator=(transpose(model.interests, model.features.size())); };
+    model.share("audiences", build, offsets, values);
   }
 };
 

@@ -12,8 +12,7 @@ struct Scenario {
   Span<double> values{};     // by node; empty if each is worth 1
   double deadline = kNever;  // only who acts by then counts; the model's delays must be known
   Span<NodeId> removed{};    // ascending; they neither act nor pass on, so none may be a seed
-  // A draw of the weights, by edge, in place of the model's for any message. Under LT, those into a node add up to at
-  // most 1.
+  // By edge: weights that replace the model's, whatever the message. Under LT, a node's add up to at most 1.
   Span<double> drawn{};
   Diffusion diffusion = model.diffusion;
 
@@ -39,7 +38,7 @@ struct Scenario {
     return values.empty() ? model.graph.node_count() : std::accumulate(values.begin(), values.end(), 0.0);
   }
 
-  // The most that the edges into a node weigh, over a range of matches and appeals. `weights` are the model's.
+  // Upper bounds on the weights into a node, over a range of matches and appeals. `weights` are the model's.
   Weights::Into into(const Weights& weights, NodeId node, Range match, Range appeal) const {
     if (is_removed(node)) return {};
     return drawn.empty() ? weights.at_most(node, match, appeal) : Weights::Into(drawn);

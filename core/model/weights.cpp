@@ -3,7 +3,7 @@
 namespace influence {
 
 Weights::Weights(const Model& model) : model_(&model) {
-  Frozen<uint8_t> traits_of_all;  // those of any node, and of every node
+  Frozen<uint8_t> traits_of_all;  // two entries: the traits that any node has, and those that every node has
   const auto build = [&] {
     const uint32_t nodes = model.graph.node_count();
     const bool may_rescale =

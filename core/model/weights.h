@@ -26,7 +26,7 @@ class Weights {
       return std::min(scale_, base_[edge] * base_factor_ + (boost_ == nullptr ? 0 : boost_[edge] * boost_factor_));
     }
 
-    // Whether the edge makes no difference.
+    // Whether all the edges have the same weight.
     bool is_uniform() const { return base_ == nullptr; }
 
    private:
@@ -59,7 +59,7 @@ class Weights {
 
   // Whether a message can change the weights into the node.
   bool responds(NodeId node) const { return (traits_[node] & kResponds) != 0; }
-  // What `into` and a match will read of the node.
+  // Fetches what `into` and a match will read of the node.
   void prefetch(NodeId node) const {
     __builtin_prefetch(&traits_[node]);
     __builtin_prefetch(&model_->graph.sources.offsets[node]);

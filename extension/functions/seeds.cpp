@@ -1,6 +1,7 @@
 // influence_seeds and influence_plan.
 #include "core/choose/plan.h"
 #include "core/choose/seeds/fair_seeds.h"
+#include "core/choose/seeds/group_shares.h"
 #include "core/choose/seeds/stability.h"
 #include "core/model/doubt.h"
 #include "extension/input/detection_notices.h"

@@ -8,6 +8,8 @@
 namespace influence::tests {
 namespace {
 
+constexpr double kLatticeError = 1.0 / HopChances::kLatticeCells;
+
 // Pieces with one rate are an exponential delay that takes the lattice.
 TEST(HopChances, TheLatticeMatchesTheGammaDistribution) {
   const Delays delays = Delays::of(Vec<double>{0, 0.3, 2}, Vec<double>{1, 1, 1});
@@ -21,9 +23,9 @@ TEST(HopChances, TheLatticeMatchesTheGammaDistribution) {
       const double exact = boost::math::gamma_p(static_cast<double>(hop), deadline);
       exact_sum += exact;
       if (deadline > 20) continue;
-      ASSERT_NEAR(chance, exact, hops.error()) << deadline << " " << hop;
+      ASSERT_NEAR(chance, exact, kLatticeError) << deadline << " " << hop;
     }
-    EXPECT_NEAR(sum, exact_sum, hops.error() * exact_sum) << "the spread along a chain, by " << deadline;
+    EXPECT_NEAR(sum, exact_sum, kLatticeError * exact_sum) << "the spread along a chain, by " << deadline;
   }
 }
 
@@ -42,7 +44,8 @@ TEST(HopChances, PiecewiseDelaysMatchTheirSimulatedSums) {
     double chance = 1;
     for (size_t hop = 1; hop <= in_time.size(); ++hop) {
       chance *= hops.given_the_rest(hop);
-      EXPECT_NEAR(in_time[hop - 1] / kRuns, chance, 4.5 * std::sqrt(chance / kRuns) + hops.error() * chance + 1 / kRuns)
+      EXPECT_NEAR(in_time[hop - 1] / kRuns, chance,
+                  4.5 * std::sqrt(chance / kRuns) + kLatticeError * chance + 1 / kRuns)
           << deadline << " " << hop;
     }
   }

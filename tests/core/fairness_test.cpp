@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "core/choose/seeds/fair_seeds.h"
+#include "core/choose/seeds/group_shares.h"
 #include "tests/core/exact.h"
 
 namespace influence::tests {

@@ -102,7 +102,7 @@ TEST(SelectByPaths, SumsManyMessagesAtOnceAsIfEachWereAlone) {
   for (uint64_t seed = 0; seed < 24; ++seed) {
     const Model model = random_model(seed, Diffusion::kLinearThreshold, 30, seed % 2 == 0 ? 60 : 400, 8);
     Random random(seed);
-    Vec<Message> messages(2 * kMessagesPerWalk + 3);
+    Vec<Message> messages(2 * kMostLanes + 3);
     for (Message& message : messages) {
       std::ranges::copy_if(features_from(0, model), std::back_inserter(message),
                            [&](FeatureId) { return random.below(3) == 0; });

@@ -7,7 +7,7 @@
 
 namespace influence {
 
-// What a sample's places are.
+// By PlaceIndex.
 struct Sites {
   Vec<NodeId> nodes;
   Vec<double> values;
@@ -45,7 +45,8 @@ class Blockade {
 
   // After `fill`: how much a choice that knew the true savings could expect to gain, by the normal approximation.
   double expected_regret() const;
-  // After `fill`: the most that as many other nodes carry beyond what they save and what a pick must.
+  // After `fill`: how much routes in parallel may hide from greedy. It adds up, for as many nodes as there are picks,
+  // what each carries beyond both its own saving and the least that a pick saves for its cost.
   double hidden_saving() const;
 
  private:

@@ -10,7 +10,8 @@ namespace {
 
 using Rule = Blockade::Rule;
 
-// A sample cannot doubt what it has not met. The first misses an event of chance epsilon once in e^(2 * this) calls.
+// The regret cannot allow for events that the sample has not met. So the first sample has this many pairs of worlds
+// over epsilon, and misses an event of chance epsilon once in e^(2 * this) calls.
 constexpr double kFirstPairsPerEpsilon = 4;
 // Of epsilon, for the expected regret, so that the actual one seldom passes epsilon.
 constexpr double kRegretShare = 0.5;
@@ -39,8 +40,7 @@ double work_of_drawing(const Pieces& pieces, const PieceSampler& sampler, const 
 
 // Improves on greedy's picks. A change below `enough` is not worth another search.
 Vec<Blockade::Pick> refine(Blockade& blockade, bool has_budget, double enough) {
-  // A small sample gets every step. In a large one exchanges try the weakest picks, and a second start needs more
-  // cause.
+  // On a large sample, exchanges have time only for the weakest picks, and a second start must promise more.
   constexpr double kSmallWork = kPilotShare * kPilotShare * kPilotShare * kWorkBudget;
   const bool is_small = blockade.work() < kSmallWork;
   const double most_work = is_small ? kSmallWork / kPilotShare : kPilotShare * blockade.work();

@@ -1,8 +1,7 @@
 #include "core/choose/blockers/piece_sampler.h"
 
-#include <boost/random/exponential_distribution.hpp>
-
 #include "core/base/random.h"
+#include "core/diffusion/rings.h"
 
 namespace influence {
 namespace {
@@ -64,8 +63,6 @@ class PieceSampler::Grower {
     float delay;
   };
 
-  double exponential() { return boost::random::exponential_distribution<double>()(random_); }
-
   void add_hit(uint32_t from, NodeId target) {
     const float delay = sampler_.delays_ ? (*sampler_.delays_)(random_()) : 0;
     sampler_.places_.prefetch(target);
@@ -88,17 +85,12 @@ class PieceSampler::Grower {
     rings_.clear();
   }
 
-  // Draws the live edges out of a member, by a Poisson process along its row. `follow_rings` finishes that.
+  // Draws the live edges out of a member. Gates become hits at once, and the others once `follow_rings` has run.
   void scatter(uint32_t from, const Place& place) {
-    const Proposals::Row& row = place.row;
-    const bool has_long_edges = row.length > row.end - row.begin;
-    for (double point = row.length == 0 ? 0 : exponential(); point < row.length; point += exponential()) {
-      checkpoint();
+    for_each_ring(proposals_, place.row, random_, [&](double point) {
       rings_.push_back({&place, point, from});
-      proposals_.prefetch_guide(row, point);
-      if (has_long_edges) point = proposals_.end(proposals_.locate(row, point));
       if (rings_.size() == kRingsAtOnce) follow_rings();
-    }
+    });
     double shut = 1;
     const double bar = std::max(place.bar, opened_);
     for (const Gate& gate : place.gates) {
@@ -201,7 +193,7 @@ class PieceSampler::Grower {
     for (uint32_t member = 1; member < count; ++member)
       out.places[out.pieces[piece_of[member]].first + numbers_[member]] = members_[member].place->index;
 
-    // Filling moves each list's start, kept where its end belongs, to that end.
+    // A counting sort of the arcs. A list's end offset holds its length, then its start, and then follows the filling.
     out.arcs.offsets.resize(size_t{end} + 1);
     const auto cursor = [&](const Arc& arc) -> uint32_t& {
       return out.arcs.offsets[out.pieces[piece_of[arc.to]].first + numbers_[arc.from] + 1];
@@ -245,10 +237,10 @@ PieceSampler::PieceSampler(const Scenario& scenario, Span<NodeId> sources, uint6
       setup_(scenario, std::array{Launch{scenario.message, {}}}),
       weights_(setup_),
       places_(scenario.model),
+      delays_(timely_delays(scenario)),
       timely_share_(scenario.timely_share()),
       needs_thinning_(scenario.has_deadline() || !scenario.model.effect.empty() ||
                       scenario.model.derived<Weights>().responds_anywhere()) {
-  if (scenario.has_deadline()) delays_.emplace(scenario.model.delays, scenario.deadline, scenario.deadline);
   for (const NodeId source : sources) bar_ += kGateOverTypical * guide_.proposals->row(source).promise;
 }
 

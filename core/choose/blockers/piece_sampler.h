@@ -5,7 +5,7 @@
 //
 // An edge into a node whose potential is far above the typical spread is a gate. Every second world opens gates more
 // often, and all are weighted by the balance heuristic (Veach and Guibas, 1995), so no weight is above 2. Once a gate
-// is open only larger ones are raised, or a cascade that has caught fire would be fanned without end.
+// is open, only those of larger potential are raised. Otherwise a large cascade would be raised at every step.
 #pragma once
 
 #include "core/choose/blockers/pieces.h"
@@ -26,7 +26,7 @@ class PieceSampler {
   void draw(size_t pairs, Pieces& pieces);
 
   double worlds() const { return 2 * static_cast<double>(pairs_); }
-  // By place. A number that two threads raced for has kNoPlaceNode.
+  // By place. An index that was never used has kNoPlaceNode.
   Vec<NodeId> nodes();
   PlaceIndex place_of(NodeId node) { return place(node).index; }
   // The most that one chance event in a world could be expected to add to its weighted value.

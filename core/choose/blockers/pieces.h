@@ -1,5 +1,4 @@
-// Sampled worlds, cut into the parts that meet only at the sources. Blocking a node changes just the parts that hold
-// it.
+// Sampled worlds, cut into pieces that meet only at the sources. Blocking a node changes just the pieces that hold it.
 #pragma once
 
 #include "core/base/lists.h"

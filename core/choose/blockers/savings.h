@@ -24,14 +24,14 @@ class Savings {
   Savings(const Pieces& pieces, Span<double> values);
 
   const Account& operator[](PlaceIndex place) const { return accounts_[place]; }
-  bool is_blocked(PlaceIndex place) const { return blocked_[place] != 0; }
+
   // The value that is reached beyond the sources.
   double left() const { return left_; }
   // In the budget's units.
   double work() const;
 
   void set_blocked(Span<PlaceIndex> places, bool is_blocked);
-  // With those whom it only makes late.
+  // Under a deadline, this includes the nodes that blocking it only makes too late.
   double exact_saving(PlaceIndex place);
 
   // Calls visit(place) for those whose accounts may have risen since the last call.

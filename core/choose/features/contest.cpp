@@ -16,7 +16,7 @@ struct Entrant {
   double work = 0;  // of each sample that it was in, added up
   Figure belief{};  // about its gain
 
-  // An entrant whose bound the sample has passed has no bound.
+  // The most that it may gain. The screen's bound counts only as long as the sample does not exceed it.
   double hope() const {
     return std::min(belief.mean + belief.error(), std::max(prospect.most, gain.mean + gain.scatter));
   }
@@ -119,7 +119,7 @@ class Contest {
     });
     std::iter_swap(entrants_.begin(), std::ranges::min_element(entrants_.begin(), ties, {}, &Entrant::place));
     const double to_beat = best - entrants_[0].belief.scatter / 2 + tolerance_ * std::abs(best) + rounding_;
-    // What samples and screen both overlook shows only in the hope.
+    // The hope counts too, since it alone allows for rare events that both the samples and the screen have missed.
     std::ranges::stable_sort(entrants_.begin() + 1, entrants_.end(), {},
                              [](const Entrant& entrant) { return -entrant.belief.mean - entrant.hope(); });
     return std::stable_partition(entrants_.begin() + 1, entrants_.end(),

@@ -6,8 +6,7 @@
 
 namespace influence {
 
-// The 300 most promising are sampled. Any others get the screen's figure, with an error that
-// reaches its bound.
+// The 300 most promising are sampled. Any others get the screen's figure, with an error that reaches its bound.
 Vec<Figure> estimate_gains(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates,
                            const Precision& precision);
 

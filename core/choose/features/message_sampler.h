@@ -16,8 +16,8 @@ class MessageSampler {
   MessageSampler(const Scenario& scenario, Span<NodeId> seeds, Span<FeatureId> candidates, const Precision& precision,
                  double step_budget);
 
-  // Makes ready for the messages that so many additions and removals make of this one. `to_come` more additions may
-  // follow.
+  // Makes this message the centre, and prepares to sample any that has up to `added` features more and `dropped` fewer.
+  // Later calls are expected to add `to_come` more.
   void centre_on(const Message& message, size_t added, size_t dropped, size_t to_come);
 
   // Moves to one of the messages that it is ready for.

@@ -206,7 +206,7 @@ Vec<Prospect> Screen::add_up(const Appeal& appeal, double unit) {
     inflow = {inflow.more + open * rise, inflow.less + open * static_cast<float>(levels.now(edge) - levels.less(edge)),
               inflow.most + exposed * std::max(rise, 0.0F), inflow.now + open * now, inflow.most_now + exposed * now};
   };
-  Vec<std::pair<float, float>> exposures(nodes_.size());  // where the edge makes no difference
+  Vec<std::pair<float, float>> exposures(nodes_.size());  // open and in all, of nodes whose edges all weigh alike
   for (const TriedEdge& tried : sample_)
     weigh_inflow(tried.target, tried.edge, tried.tries * still_open(tried), tried.tries);
   for (uint32_t row = 0; sample_.empty() && row < expanded_.size(); ++row) {

@@ -60,8 +60,7 @@ class Screen {
   void weigh(const Appeal& appeal, const Guide& guide);
   void sweep_worth(double unit);
   Vec<Prospect> add_up(const Appeal& appeal, double unit);
-  // Under IC, more weight into a node helps only while it is not yet active, and the source's own try is no reason to
-  // think so.
+  // The chance that nothing but this edge has activated its target, since under IC more weight helps only then.
   float still_open(float source_chance, const Arc& arc) const;
   float still_open(const TriedEdge& tried) const;
 

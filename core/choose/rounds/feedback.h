@@ -15,8 +15,7 @@ enum class Feedback : uint8_t {
 // activations, given the observation (Golovin and Krause, 2011).
 class Remainder {
  public:
-  // `seeded` and `active` ascend. `tried(node)` is the chance that a live edge out of a spent node would have shown by
-  // now.
+  // `seeded` and `active` ascend. `tried(node)` is the chance that a spent node's live edge has had time to act.
   Remainder(
       const Scenario& whole, Span<NodeId> seeded, Span<NodeId> active, Feedback feedback,
       const std::function<double(NodeId)>& tried = [](NodeId) { return 1.0; });

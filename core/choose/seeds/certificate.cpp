@@ -61,10 +61,8 @@ double Certifier::sets_to_show(const Claim& claim, double goal) const {
 double Certifier::certify(const Claim& claim, double fresh_sets) {
   const auto count = static_cast<uint64_t>(fresh_sets) + 1;
   const double surprise = next_surprise();
-  std::atomic<uint64_t> stopped = 0;
-  sampler_.draw({sampler_.roots(), count, claim.seeds, substream(random_seed_, checks_++), claim.sample.work_per_set()},
-                [&](const SetSearch& search) { stopped += search.stopped().count(); });
-  const auto hits = static_cast<double>(stopped);
+  const double hits = sampler_.count_stopped(
+      {sampler_.roots(), count, claim.seeds, substream(random_seed_, checks_++), claim.sample.work_per_set()});
   const auto trials = static_cast<double>(count);
   const double sampled = sampler_.roots().sampled_value * (hits - margin_below(hits, trials, surprise)) / trials;
   const double lower =

@@ -1,6 +1,7 @@
 #include "core/choose/seeds/choose_seeds.h"
 
 #include "core/base/budget.h"
+#include "core/base/spans.h"
 #include "core/choose/seeds/certificate.h"
 #include "core/choose/seeds/strength.h"
 
@@ -26,7 +27,7 @@ constexpr double kSetsPerPick = 1.5;
 constexpr double kSetsPerPickOfWave = 1;
 // A few picks do not average their luck, and count as this many more.
 constexpr double kSparePicks = 2;
-// A small sample flatters its picks by about this many sets each. A plan that believed it would need another round.
+// Each pick owes about this many of its sets to chance. Ignoring that would plan too small a sample, and cost a round.
 constexpr double kLuckPerPick = 1;
 
 // Once sets are large, picks that are beyond doubt are settled, and later sets stop as soon as they hold one.
@@ -83,14 +84,9 @@ class SeedSearch {
     return nodes;
   }
 
-  Vec<NodeId> with_given(Vec<NodeId> nodes) const {
-    nodes.insert(nodes.end(), request_.given.begin(), request_.given.end());
-    return nodes;
-  }
-
   void start_sample() {
     const double most_work = sample_ ? sample_->work_per_set() : 0;
-    sample_.emplace(sampler_, with_given(fixed_), substream(request_.random_seed, 0, samples_++));
+    sample_.emplace(sampler_, concatenated(fixed_, request_.given), substream(request_.random_seed, 0, samples_++));
     sample_->expect_work_per_set(most_work);
   }
 
@@ -116,7 +112,7 @@ class SeedSearch {
                : sampled / gain * sets_per_pick * (static_cast<double>(picks) + kSparePicks) / request_.epsilon;
   }
 
-  // If the gain is too high by this many sets for each pick.
+  // The sample size that tells the picks apart, supposing that each pick owes `luck` of its sets to chance.
   double wanted_size(double luck) const {
     if (fixed_.size() == request_.limits.count || request_.limits.candidates.size() == 1) return 0;
     // Gains that are negligible beside the spread of the given seeds need not be told apart.
@@ -144,8 +140,9 @@ class SeedSearch {
     return gain >= cover_.gain / 2 ? sure : 0;
   }
 
-  // Later sets stop at the settled node. If the first pick's lead was no luck, it is picked again in place of the last,
-  // so that must be worth little. The choice takes a pass over the nodes, which a small sample is not worth.
+  // Swaps the first pick, which is about to be settled, for the strongest node like it (strength.h). If the pick was
+  // really better, greedy takes it later in place of its last pick, so that one must be worth little. The swap takes a
+  // pass over the nodes, which a small sample is not worth.
   void prefer_the_strongest() {
     if (cover_.picks.back().gain >= 2 * sample_->unit() || sample_->members() < sampler_.weighted().node_count())
       return;
@@ -165,7 +162,7 @@ class SeedSearch {
   bool try_to_certify() {
     guarantee_ = 1;
     if (fixed_.size() + cover_.picks.size() == request_.limits.candidates.size()) return true;
-    const Vec<NodeId> seeds = with_given(chosen());
+    const Vec<NodeId> seeds = concatenated(chosen(), request_.given);
     const Certifier::Claim claim{*sample_, cover_, seeds};
     const bool is_last = has_reached(room(kCertifyingCap));
     const double needed = certifier_.sets_to_show(claim, goal());

@@ -204,7 +204,8 @@ class FairSearch {
     }
   }
 
-  // The least share that changes once `option` joins, if that is above the least that they were `before`, and else 0.
+  // Compares the shares with `option` added to those `before`, among the groups where they differ. Returns the least
+  // new share if it is above the least old one, and else 0.
   Share least_changed(uint32_t option, const Vec<Share>& before) {
     for (const Coverage::Gain& gain : coverage_.gains(option)) added_[gain.group] = gain.share;
     Share was = kNoShare;

@@ -2,10 +2,11 @@
 
 #include <deque>
 
+#include "core/base/budget.h"
 #include "core/base/sort.h"
+#include "core/base/spans.h"
 #include "core/choose/seeds/costs.h"
 #include "core/choose/seeds/fair_cover.h"
-#include "core/estimate/driver.h"
 
 namespace influence {
 namespace {
@@ -22,13 +23,7 @@ constexpr double kLargeGroupSet = 32;
 constexpr size_t kFewOptions = 64;
 
 // Streams 0 to 2 are those of the plain seeds.
-enum FairStream : uint8_t { kChoosing = 3, kToppingUp, kMeasuring };
-
-Vec<NodeId> joined(Span<NodeId> first, Span<NodeId> second) {
-  Vec<NodeId> nodes(first.begin(), first.end());
-  nodes.insert(nodes.end(), second.begin(), second.end());
-  return nodes;
-}
+enum FairStream : uint8_t { kChoosing = 3, kToppingUp };
 
 double cost_of(const SeedLimits& limits, Span<NodeId> nodes) {
   double cost = 0;
@@ -60,7 +55,7 @@ class FairSeedSearch {
     list_options(true);
     choose();
     const bool chased_noise = static_cast<double>(std::ranges::min(shares_)) < likely_plain_least() * (1 - 1e-9);
-    return chased_noise ? joined(plain_, {}) : joined(fixed_, picks_);
+    return chased_noise ? Vec<NodeId>(plain_.begin(), plain_.end()) : concatenated(fixed_, picks_);
   }
 
  private:
@@ -80,7 +75,7 @@ class FairSeedSearch {
     samples_.clear();
     for (size_t group = 0; group < groups_.size(); ++group) {
       const uint64_t stream = substream(substream(request_.random_seed, kChoosing, fixed_.size()), group);
-      SetSample& sample = samples_.emplace_back(sampler_, joined(request_.given, fixed_), stream, groups_[group]);
+      SetSample& sample = samples_.emplace_back(sampler_, concatenated(request_.given, fixed_), stream, groups_[group]);
       grow(sample, kFirstGroupSize);
       // The first few may have missed the large sets.
       const auto affordable = [&] { return kPilotShare * work_ / group_count() / work_of_set(sample); };
@@ -129,7 +124,7 @@ class FairSeedSearch {
 
   // The pilot makes do without a run of greedy for each group.
   void list_options(bool is_final) {
-    options_ = joined(plain_.subspan(fixed_.size()), picks_);
+    options_ = concatenated(plain_.subspan(fixed_.size()), picks_);
     // Counts are added up group by group, so that the order of the blocks changes no sum.
     Vec<uint32_t> counts(is_candidate_.size());
     Vec<float> totals(is_candidate_.size());
@@ -244,8 +239,9 @@ class FairSeedSearch {
     plain_shares_ = std::move(cover.start_shares);
   }
 
-  // Chance spreads the sampled shares of the plain seeds, and evening that out only loses. So they are drawn towards
-  // their mean until they have the variance that chance does not explain.
+  // The least share that the plain seeds probably have, which fair seeds must beat. Noise spreads the sampled shares
+  // and so lowers the least. They are shrunk towards their mean until they have just the variance that noise does not
+  // explain.
   double likely_plain_least() const {
     const double mean = std::accumulate(plain_shares_.begin(), plain_shares_.end(), 0.0) / group_count();
     Vec<double> noises;
@@ -294,7 +290,7 @@ Vec<NodeId> top_up(SetSampler& sampler, SeedRequest request, Vec<NodeId> picks) 
   std::ranges::set_difference(limits.candidates, picks, std::back_inserter(candidates));
   std::erase_if(candidates, [&](NodeId node) { return !fits_budget(cost_of(limits, {&node, 1}), limits.budget); });
   limits.candidates = candidates;
-  const Vec<NodeId> given = joined(request.given, picks);
+  const Vec<NodeId> given = concatenated(request.given, picks);
   request.given = given;
   request.random_seed = substream(request.random_seed, kToppingUp);
   request.certifies = false;
@@ -315,42 +311,9 @@ Vec<Group> make_groups(const SetSampler& sampler, const Lists<NodeId>& members) 
 Vec<NodeId> choose_fair_seeds(SetSampler& sampler, const SeedRequest& request, Span<Group> groups, Span<NodeId> plain) {
   if (plain.size() == request.limits.candidates.size()) return {plain.begin(), plain.end()};
   const Vec<NodeId> picks = FairSeedSearch(sampler, request, groups, plain).run();
-  const Vec<NodeId> all = joined(picks, top_up(sampler, request, picks));
+  const Vec<NodeId> all = concatenated(picks, top_up(sampler, request, picks));
   // Under a budget, a gain too small for these samples may have shown in that of the plain seeds.
-  return all.empty() ? joined(plain, {}) : all;
-}
-
-Vec<Figure> estimate_shares(SetSampler& sampler, Span<Group> groups, Span<NodeId> given, Span<NodeId> picks,
-                            double usual_share, const Precision& precision) {
-  report_progress("measuring the groups' shares");
-  const Vec<NodeId> seeds = joined(given, picks);
-  const auto count = static_cast<double>(groups.size());
-  const auto allowed_errors = [&](Span<Figure> share) {
-    const double scale = std::max({std::sqrt(count) * share[0].mean, usual_share, 1e-9});
-    return Vec<double>{precision.tolerance * scale};
-  };
-  Random random(substream(precision.random_seed, kMeasuring));
-  Vec<Figure> shares;
-  for (const Group& group : groups) {
-    double unsampled = 0;
-    for (const NodeId seed : seeds) unsampled += group.has(seed) ? sampler.unsampled_value(seed) : 0;
-    double work_per_set = 0;
-    const auto measure = [&](double work) {
-      const double trials = std::ceil(std::max(work_per_set == 0 ? 0 : work / work_per_set, 4 * kFirstGroupSize));
-      std::atomic<uint64_t> stopped = 0;
-      const double done = sampler.draw({group.roots, static_cast<uint64_t>(trials), seeds, random(), work_per_set},
-                                       [&](const SetSearch& search) { stopped += search.stopped().count(); });
-      work_per_set = std::max(done / trials, 1.0);
-      const auto hits = static_cast<double>(stopped);
-      const double unit = group.roots.sampled_value / group.value / trials;
-      const Figure share{std::min(unsampled / group.value + unit * hits, 1.0),
-                         kZ95 * unit * std::sqrt(hits * (1 - hits / trials)), Figure::unseen_for(unit)};
-      return Measurement{{share}, work_per_set * trials};
-    };
-    const Estimator estimator{0, measure};
-    shares.push_back(measure_to(allowed_errors, {&estimator, 1}, precision.budget / count)[0]);
-  }
-  return shares;
+  return all.empty() ? Vec<NodeId>(plain.begin(), plain.end()) : all;
 }
 
 }  // namespace influence

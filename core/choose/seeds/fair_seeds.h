@@ -1,5 +1,4 @@
-// Maximin influence maximisation (Tsang, Wilder, Rice, Tambe and Zick, 2019): seeds that raise the share reached of the
-// least-reached group.
+// Maximin influence maximisation (Tsang, Wilder, Rice, Tambe and Zick, 2019): seeds for the least-reached group.
 //
 // Each group has reverse-reachable sets of its own, so a small one is known as well as a large one. The options are
 // what greedy picks for each group alone, the nodes that do most for all together, and the plain seeds. `cover_fairly`
@@ -7,8 +6,6 @@
 #pragma once
 
 #include "core/choose/seeds/choose_seeds.h"
-#include "core/estimate/figure.h"
-#include "core/estimate/spread.h"
 
 namespace influence {
 
@@ -18,11 +15,5 @@ Vec<Group> make_groups(const SetSampler& sampler, const Lists<NodeId>& members);
 // `plain` are what the sampler has just chosen for this request; the work here is a multiple of that. What no group can
 // use goes to total spread.
 Vec<NodeId> choose_fair_seeds(SetSampler& sampler, const SeedRequest& request, Span<Group> groups, Span<NodeId> plain);
-
-// The share of each group's value that the given seeds and the picks reach, from fresh sets. The groups divide one
-// spread's sample, so each has the tolerance times the root of their number. An error of the tolerance times
-// `usual_share` is always small enough.
-Vec<Figure> estimate_shares(SetSampler& sampler, Span<Group> groups, Span<NodeId> given, Span<NodeId> picks,
-                            double usual_share, const Precision& precision);
 
 }  // namespace influence

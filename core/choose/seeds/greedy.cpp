@@ -38,8 +38,9 @@ Cover Greedy::cover_by(const Pricing& pricing, const SetSample& sample, Span<Nod
   double spent = 0;
   for (const NodeId node : fixed) spent += has_budget ? limits_.costs[node] : 0;
   const auto is_too_dear = [&](NodeId node) { return !fits_budget(spent + limits_.costs[node], limits_.budget); };
-  // The last bound looks at as many offers again as were picked. But in a sparse sample a longer list soon reaches
-  // the many nodes that tie on one set or none.
+  // The shortlist is doubled for the last bound, which looks at as many offers again as were picked. It is doubled
+  // after running dry only on a dense sample: on a sparse one it would reach the many nodes that tie on one set or
+  // none.
   const bool is_dense = sample.members() > static_cast<double>(limits_.candidates.size());
   const size_t picks = has_budget ? std::min<size_t>(limits_.count, 64) : limits_.count;
   const size_t listed = (8 * picks + 64) * (needs_bound ? 2 : 1) * (has_run_dry_ && is_dense ? 2 : 1);

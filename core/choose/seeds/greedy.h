@@ -40,7 +40,7 @@ class Greedy {
   Pricing blend(double weight_of_count) const;
 
   SeedLimits limits_;
-  bool has_run_dry_ = false;  // a shortlist has, so the next ones start out longer
+  bool has_run_dry_ = false;  // an earlier shortlist was too short, so the next ones start out longer
   MemberCounts counts_;
 };
 

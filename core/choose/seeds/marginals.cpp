@@ -125,7 +125,8 @@ Vec<Offer> Marginals::best_offers(Span<NodeId> nodes, const Offer& floor, size_t
   return all;
 }
 
-// Where the list is a large part of the candidates, a sample of them sets its bar sooner than selection would.
+// An offer that about a shortlist of candidates reach, judged from a sample of them. That beats exact selection only
+// where the shortlist is a large part of the candidates, and is empty otherwise.
 std::optional<Offer> Marginals::sampled_bar() const {
   constexpr size_t kAboveBar = 32;
   if (candidates_.size() > kAboveBar * shortlist_size_) return std::nullopt;
@@ -146,7 +147,8 @@ void Marginals::draw_up_shortlist() {
   std::make_heap(heap_.begin(), heap_.end());
 }
 
-// A counting sort. The counts of each listed node become the ends of its shares' parts, which are filled backwards.
+// Fills `sets_of_` by a counting sort. Each thread fills its part of a listed node's sets backwards, with its own count
+// of the node as the cursor.
 void Marginals::index_shortlist() {
   Vec<uint8_t> is_listed(is_gone_.size());
   sets_of_.offsets.assign(1, 0);

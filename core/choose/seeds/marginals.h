@@ -68,7 +68,7 @@ class Marginals {
   Vec<uint8_t> is_open_;  // by set number: not yet covered
   uint32_t taken_ = 0;
   Vec<Offer> heap_, best_;
-  std::optional<Offer> best_left_out_;  // or an offer above it
+  std::optional<Offer> best_left_out_;  // or an upper bound on it; empty if all are listed
   Lists<uint32_t> sets_of_;             // by slot: the sets that hold its node. Built when a seed is first taken.
 };
 

@@ -1,7 +1,9 @@
 #include "core/choose/simpath/path_gains.h"
 
+#include "core/base/spans.h"
 #include "core/choose/simpath/path_lanes.h"
 #include "core/choose/simpath/path_walker.h"
+#include "core/diffusion/lanes.h"
 
 namespace influence {
 namespace {
@@ -21,10 +23,8 @@ class PathGains {
         every_feature_(scenario.model.features.size(), 1) {
     constexpr size_t kEdgesPerTask = 32;
     for (const NodeId seed : seeds) {
-      const Span<PathEdge> edges = graph_.row(graph_.node(seed)).edges;
-      for (size_t first = 0; first < edges.size(); first += kEdgesPerTask) {
-        first_edges_.push_back(edges.subspan(first, std::min(kEdgesPerTask, edges.size() - first)));
-      }
+      for_each_chunk(graph_.row(graph_.node(seed)).edges, kEdgesPerTask,
+                     [&](Span<PathEdge> edges) { first_edges_.push_back(edges); });
     }
   }
 
@@ -188,7 +188,7 @@ Vec<double> gains_over(double now, const Scenario& scenario, Span<NodeId> seeds,
   };
   Vec<Message> others;
   for (const auto& [effect, features] : by_effect) {
-    if (effect != 0 && features.size() <= kMessagesPerWalk) {
+    if (effect != 0 && features.size() <= kMostLanes) {
       for (const FeatureId feature : features) others.emplace_back(scenario.message).push_back(feature);
       continue;
     }

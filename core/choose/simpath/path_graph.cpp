@@ -1,9 +1,9 @@
 #include "core/choose/simpath/path_graph.h"
 
-#include <bit>
 #include <utility>
 
 #include "core/base/sort.h"
+#include "core/choose/simpath/ceilings.h"
 
 namespace influence {
 namespace {
@@ -96,7 +96,7 @@ double PathGraph::most_gained(const PathRow& row) {
   return most;
 }
 
-// The bound grows by all that any one feature's gain can have grown by.
+// After a feature is added. `most_gained` stays a bound, since it takes on every rise in an edge's gain.
 void PathGraph::update_row(PathRow& row) {
   Sketch features;
   double total = 0;
@@ -125,7 +125,7 @@ PathRow& PathGraph::make_row(PathNode& source) {
   row->place = cold_arenas_.local().make<uint32_t>(out_edges.size());
   row->blocked_mass = cold_arenas_.local().make<uint64_t>(out_edges.size());
 
-  // Positive floats sort like their bits. The keys borrow the space of the blocked masses.
+  // The keys borrow the space of the blocked masses.
   const std::span keys(row->blocked_mass, out_edges.size());
   size_t count = 0;
   auto seed = seeds_.begin();
@@ -136,17 +136,15 @@ PathRow& PathGraph::make_row(PathNode& source) {
     if (seed != seeds_.end() && *seed == target) continue;
     const double ceiling = node(target).weights->ceiling(id);
     if (ceiling == 0) continue;
-    const float rounded_up = std::max(static_cast<float>(ceiling * (1 + 1e-6)), std::numeric_limits<float>::min());
-    keys[count++] =
-        uint64_t{~std::bit_cast<uint32_t>(out_edges_.length(target) == 0 ? 0.0F : rounded_up)} << 32 | position;
+    keys[count++] = ceiling_key(out_edges_.length(target) == 0 ? 0 : ceiling_above(ceiling), position);
   }
   sort_cancellably(keys.first(count));
   size_t interests = 0;
   for (uint32_t place = 0; place < count; ++place) {
-    const auto position = static_cast<uint32_t>(keys[place]);
+    const uint32_t position = position_in(keys[place]);
     const auto [id, edge] = out_edges[position];
     PathNode& target = node(id);
-    const auto ceiling = std::bit_cast<float>(~static_cast<uint32_t>(keys[place] >> 32));
+    const float ceiling = ceiling_in(keys[place]);
     edges[place] = {target.weights->now(edge), target.weights->raised(edge), &target, edge, ceiling};
     row->place[position] = place;
     interests += target.interests.size();

@@ -1,33 +1,29 @@
 #include "core/choose/simpath/path_lanes.h"
 
 #include <array>
-#include <bit>
 
 #include "core/base/simd.h"
 #include "core/base/sort.h"
-#include "core/diffusion/lazy_nodes.h"
+#include "core/choose/simpath/ceilings.h"
+#include "core/diffusion/lanes.h"
 
 namespace influence {
 namespace {
 
-using ByMessage = std::array<double, kMessagesPerWalk>;
+using ByMessage = LaneValues<kMostLanes>;
 
 class SharedWalk {
  public:
-  SharedWalk(const Scenario& scenario, Span<NodeId> seeds, Span<const Message*> messages, double eta)
+  // The launches differ in their messages alone.
+  SharedWalk(const Scenario& scenario, Span<Launch> launches, double eta)
       : scenario_(scenario),
-        seeds_(seeds),
+        seeds_(launches[0].seeds),
+        lanes_(launches.size()),
         eta_(std::max(eta, std::numeric_limits<double>::min())),
         weights_(scenario.model.derived<Weights>()),
         out_edges_(scenario.model.derived<OutEdges>()),
-        lanes_with_(scenario.model.features.size()),
-        nodes_(scenario.model) {
-    for (size_t lane = 0; lane < messages.size(); ++lane) {
-      const Appeal appeal(scenario.model, *messages[lane]);
-      appeals_.push_back({appeal.value(), appeal.dilution()});
-      for (const FeatureId feature : *messages[lane]) lanes_with_[feature] |= 1U << lane;
-    }
-  }
+        setup_(scenario, launches),
+        nodes_(scenario.model) {}
 
   ByMessage run() {
     ByMessage certain{};
@@ -51,7 +47,7 @@ class SharedWalk {
   struct Row {
     ByMessage total{};  // of the weights times the targets' values
     std::span<Step> steps;
-    // For the steps that may be extended: their greatest weight, rounded up, and their place. Sorted on first use.
+    // A `ceiling_key` for each step that may be extended. They are sorted on first use.
     std::span<uint64_t> keys;
     float ceiling = 0;
     bool is_sorted = false;
@@ -62,7 +58,7 @@ class SharedWalk {
     bool is_on_path = false;
     double value = 0;
     Row* row = nullptr;
-    std::array<Weights::Into, kMessagesPerWalk> into;
+    std::array<Weights::Into, kMostLanes> into;
   };
   struct Frame {
     ByMessage probabilities;
@@ -70,33 +66,17 @@ class SharedWalk {
     Node* node;
     size_t next = 0;
   };
-  struct Scale {
-    double appeal, dilution;
-  };
-
-  // Positive floats sort like their bits.
-  static uint64_t to_key(float ceiling, uint32_t place) {
-    return uint64_t{~std::bit_cast<uint32_t>(ceiling)} << 32 | place;
-  }
-  static float ceiling_of(uint64_t key) { return std::bit_cast<float>(~static_cast<uint32_t>(key >> 32)); }
 
   Node& node(NodeId id) {
     return nodes_.get(id, [this](Node& made) { describe(made); });
   }
 
   void describe(Node& made) const {
-    if (std::ranges::binary_search(seeds_, made.id)) return;
+    if (setup_.lanes_seeding(made.id) != 0) return;
     made.value = scenario_.value(made.id);
-    ByMessage matches{};
-    for (const FeatureId feature : scenario_.model.interests[made.id]) {
-      for (uint32_t lanes = lanes_with_[feature]; lanes != 0; lanes &= lanes - 1) {
-        matches[std::countr_zero(lanes)] += scenario_.model.strength[feature];
-      }
-    }
-    for (size_t lane = 0; lane < appeals_.size(); ++lane) {
-      const auto [appeal, dilution] = appeals_[lane];
-      made.into[lane] = scenario_.into(weights_, made.id, Range::at(matches[lane] * dilution), Range::at(appeal));
-    }
+    const ByMessage matches = setup_.matches<kMostLanes>(weights_, made.id);
+    for (size_t lane = 0; lane < lanes_; ++lane)
+      made.into[lane] = scenario_.into(weights_, made.id, Range::at(matches[lane]), Range::at(setup_.appeals()[lane]));
   }
 
   Row& make_row(NodeId source) {
@@ -111,16 +91,16 @@ class SharedWalk {
       Node& target = node(id);
       row.steps[place] = {&target, nullptr};
       double greatest = 0;
-      for (size_t lane = 0; lane < kMessagesPerWalk; ++lane) {
+      for (size_t lane = 0; lane < kMostLanes; ++lane) {
         const double weight = target.into[lane](edge);
         row.total[lane] += weight * target.value;
         greatest = std::max(greatest, weight);
       }
       if (greatest < eta_ || out_edges_.length(id) == 0) continue;
-      const float ceiling = std::max(static_cast<float>(greatest * (1 + 1e-6)), std::numeric_limits<float>::min());
+      const float ceiling = ceiling_above(greatest);
       row.ceiling = std::max(row.ceiling, ceiling);
       row.keys = {keys, row.keys.size() + 1};
-      row.keys.back() = to_key(ceiling, place);
+      row.keys.back() = ceiling_key(ceiling, place);
     }
     return row;
   }
@@ -130,7 +110,7 @@ class SharedWalk {
     if (step.weights != nullptr) return *step.weights;
     ByMessage& weights = *nodes_.arena().make<ByMessage>();
     const EdgeId edge = out_edges_[source.id][place].edge;
-    for (size_t lane = 0; lane < kMessagesPerWalk; ++lane) weights[lane] = step.target->into[lane](edge);
+    for (size_t lane = 0; lane < kMostLanes; ++lane) weights[lane] = step.target->into[lane](edge);
     return *(step.weights = &weights);
   }
 
@@ -163,9 +143,9 @@ class SharedWalk {
     for_each_step_back(last, [&](size_t place) {
       const ByMessage& weights = weights_of(last, place);
       const double value = row.steps[place].target->value;
-      for (size_t lane = 0; lane < kMessagesPerWalk; ++lane) total[lane] -= weights[lane] * value;
+      for (size_t lane = 0; lane < kMostLanes; ++lane) total[lane] -= weights[lane] * value;
     });
-    for (size_t lane = 0; lane < kMessagesPerWalk; ++lane) sums_[lane] += probabilities[lane] * total[lane];
+    for (size_t lane = 0; lane < kMostLanes; ++lane) sums_[lane] += probabilities[lane] * total[lane];
     if (greatest * row.ceiling < eta_) return;
     if (!std::exchange(row.is_sorted, true)) sort_cancellably(row.keys);
     last.is_on_path = true;
@@ -176,17 +156,17 @@ class SharedWalk {
     checkpoint();
     Frame& frame = path_.back();
     const Row& row = *frame.node->row;
-    if (frame.next == row.keys.size() || frame.greatest * ceiling_of(row.keys[frame.next]) < eta_) {
+    if (frame.next == row.keys.size() || frame.greatest * ceiling_in(row.keys[frame.next]) < eta_) {
       frame.node->is_on_path = false;
       path_.pop_back();
       return;
     }
-    const auto place = static_cast<uint32_t>(row.keys[frame.next++]);
+    const uint32_t place = position_in(row.keys[frame.next++]);
     Node& target = *row.steps[place].target;
     if (target.is_on_path) return;
     const ByMessage& weights = weights_of(*frame.node, place);
     ByMessage extended;
-    for (size_t lane = 0; lane < kMessagesPerWalk; ++lane) {
+    for (size_t lane = 0; lane < kMostLanes; ++lane) {
       const double probability = frame.probabilities[lane] * weights[lane];
       extended[lane] = probability >= eta_ ? probability : 0;
     }
@@ -195,11 +175,11 @@ class SharedWalk {
 
   const Scenario& scenario_;
   Span<NodeId> seeds_;
+  size_t lanes_;
   double eta_;
   const Weights& weights_;
   const OutEdges& out_edges_;
-  Vec<Scale> appeals_;        // by lane
-  Vec<uint16_t> lanes_with_;  // by feature: a bit for each message that has it
+  LaneSetup setup_;
   LazyNodes<Node> nodes_;
   Vec<Frame> path_;
   ByMessage sums_{};
@@ -212,16 +192,14 @@ Vec<double> pruned_sums(const Scenario& scenario, Span<NodeId> seeds, Span<Messa
   Vec<std::pair<double, const Message*>> by_appeal;
   for (const Message& message : messages) by_appeal.emplace_back(-Appeal(scenario.model, message).value(), &message);
   std::ranges::sort(by_appeal);
-  // A task may not build these.
-  scenario.model.derived<Weights>();
-  scenario.model.derived<OutEdges>();
-  scenario.model.scratch<SlotPool>();
+  prepare_forward_searches(scenario.model);
   Vec<double> sums(messages.size());
-  parallel_ranges(messages.size(), kMessagesPerWalk, [&](size_t begin, size_t end) {
-    Vec<const Message*> lanes;
-    for (size_t place = begin; place < end; ++place) lanes.push_back(by_appeal[place].second);
-    const ByMessage walked = SharedWalk(scenario, seeds, lanes, eta).run();
-    for (size_t lane = 0; lane < lanes.size(); ++lane) sums[lanes[lane] - messages.data()] = walked[lane];
+  parallel_ranges(messages.size(), kMostLanes, [&](size_t begin, size_t end) {
+    Vec<Launch> launches;
+    for (size_t place = begin; place < end; ++place) launches.push_back({*by_appeal[place].second, seeds});
+    const ByMessage walked = SharedWalk(scenario, launches, eta).run();
+    for (size_t place = begin; place < end; ++place)
+      sums[by_appeal[place].second - messages.data()] = walked[place - begin];
   });
   return sums;
 }

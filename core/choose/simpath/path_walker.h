@@ -41,7 +41,7 @@ class PathWalker {
   }
 
  private:
-  // A feature that only the first node of a deviation has.
+  // Stands for every feature that changes a deviation's first edge and no later one.
   static constexpr FeatureId kNoOther = UINT32_MAX;
 
   // A path that is extended under the message, under the message with the feature, or both; 0 where it is not.
@@ -78,7 +78,7 @@ class PathWalker {
   Vec<Frame> path_;
   ByIndex<uint8_t> on_path_;
   Vec<uint32_t> features_on_path_;
-  // The features that the latest deviation for kNoOther met bear its number.
+  // By feature: the number of the latest walk for kNoOther that met it. Such a feature cannot use that walk's sum.
   Vec<uint64_t> met_by_;
   uint64_t shared_walks_ = 0;
   Vec<Slot> sums_;
