@@ -47,9 +47,18 @@ inline bool set_round_trips(std::string_view text) {
   return survives(elements);
 }
 
-// Applies `edits` to a model's arrays and stores them under valid checksums, as the table's owner could.
 // An edit is four bytes: the array, the kind of change with the high bits of the position, its low bits and the new
 // byte.
+template <class Bytes>
+void apply_edit(std::string_view edit, Bytes& bytes) {
+  const auto byte = [&](size_t index) { return static_cast<uint8_t>(edit[index]); };
+  if (byte(1) % 4 == 0 || bytes.empty()) return bytes.resize(byte(2), edit[3]);
+  const size_t position = (size_t{byte(1)} / 4 * 256 + byte(2)) % bytes.size();
+  if (byte(1) % 4 == 3) return bytes.resize(bytes.size() - position);
+  bytes[position] = edit[3];
+}
+
+// Applies `edits` to a model's arrays and stores them under valid checksums, as the table's owner could.
 inline Chunks tamper(const Chunks& chunks, std::string_view edits) {
   const ArchiveReader reader(chunks.size(), [&](size_t chunk) { return std::string_view(chunks[chunk]); });
   std::vector<std::pair<std::string, Vec<char>>> arrays;
@@ -58,15 +67,8 @@ inline Chunks tamper(const Chunks& chunks, std::string_view edits) {
     auto& [name, bytes] = arrays.emplace_back(&chunks[0][at], Vec<char>());
     reader.read(name, bytes);
   }
-  for (; edits.size() >= 4; edits.remove_prefix(4)) {
-    const auto byte = [&](size_t index) { return static_cast<uint8_t>(edits[index]); };
-    Vec<char>& bytes = arrays[byte(0) % arrays.size()].second;
-    if (byte(1) % 4 == 0 || bytes.empty()) {
-      bytes.resize(byte(2), edits[3]);
-    } else {
-      bytes[(size_t{byte(1)} / 4 * 256 + byte(2)) % bytes.size()] = edits[3];
-    }
-  }
+  for (; edits.size() >= 4; edits.remove_prefix(4))
+    apply_edit(edits, arrays[static_cast<uint8_t>(edits[0]) % arrays.size()].second);
   ArchiveWriter writer;
   for (const auto& [name, bytes] : arrays) writer.add(name, bytes);
   Chunks tampered;
@@ -104,16 +106,9 @@ inline bool forecasts_soundly(const Model& model) {
   return sound;
 }
 
-// The decoder refuses the chunks, or else gives a model with an edge, findable ids, weights that are probabilities,
-// delays that are a distribution and forecasts that are numbers.
-inline bool refused_or_sound(const Chunks& chunks) {
-  ModelData data;
-  try {
-    data = decode(chunks);
-  } catch (const Error& error) {
-    return error.fault() == Fault::kCorruptModel || error.fault() == Fault::kUnsupported;
-  }
-  const Model model(std::move(data));
+// It has an edge, findable ids, weights that are probabilities, delays that are a distribution and forecasts that are
+// numbers.
+inline bool is_sound_model(const Model& model) {
   bool sound = model.graph.edge_count() > 0 && model.derived<OutEdges>().values.size() == model.graph.edge_count();
   for (NodeId node = 0; node < model.nodes.size(); ++node) sound = sound && model.nodes.find(model.nodes[node]) == node;
   for (Message message; message.size() <= model.features.size(); message.push_back(message.size())) {
@@ -127,6 +122,17 @@ inline bool refused_or_sound(const Chunks& chunks) {
     sound = sound && chance >= 0 && chance <= 1;
   }
   return sound && forecasts_soundly(model);
+}
+
+// The decoder refuses the chunks, or else gives a model that passes the check.
+inline bool refused_or_sound(const Chunks& chunks, bool (*check)(const Model&) = is_sound_model) {
+  ModelData data;
+  try {
+    data = decode(chunks);
+  } catch (const Error& error) {
+    return error.fault() == Fault::kCorruptModel || error.fault() == Fault::kUnsupported;
+  }
+  return check(Model(std::move(data)));
 }
 
 }  // namespace influence::tests
