@@ -18,7 +18,7 @@ def main() -> None:
     database = Database(threads=2)
     database.run("SELECT setseed(0.25)")
     database.run(
-        f"CREATE UNLOGGED TABLE IF NOT EXISTS big AS"
+        f"CREATE UNLOGGED TABLE big AS"
         f" SELECT (floor({NODES} * random() ^ 2.5::float8)::bigint * 7919 % {NODES})::int AS source,"
         f" floor({NODES} * random())::int AS target FROM (SELECT generate_series(1, {EDGES})) rows"
     )
@@ -26,8 +26,10 @@ def main() -> None:
     calls = [
         ("edges", "calt_define('big', diffusion => 'ic', replace => true)"),
         ("round(max(spread))", "influence_seeds(50)"),
-        (spread, "influence_spread('{1234567,2345678}', tolerance => 0.5)"),
-    ] + [(spread, f"influence_spread('{{1234567,2345678}}', tolerance => {value})") for value in sys.argv[1:] or [0.01]]
+    ]
+    # The first spread also builds the tables.
+    for tolerance in ["0.5", *(sys.argv[1:] or ["0.01"])]:
+        calls.append((spread, f"influence_spread('{{1234567,2345678}}', tolerance => {tolerance})"))
     rows = []
     for result, call in calls:
         start = time.perf_counter()
