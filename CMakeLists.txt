@@ -23,7 +23,7 @@ if(INFLUENCE_SANITIZE)
   add_link_options(-fsanitize=${INFLUENCE_SANITIZE})
 endif()
 
-# With CMAKE_UNITY_BUILD, as in CI, each folder compiles as one file. So private names must be unique in their folder.
+# With CMAKE_UNITY_BUILD, as in the scripts, each folder compiles as one file. So private names must be unique in their folder.
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-subobject-linkage)
 endif()

@@ -6,11 +6,11 @@
 
 build_dir=${BUILD_DIR:-$PWD/build}
 
-# Builds the given CMake targets, or all of them. CMAKE_OPTIONS adds to the configuration.
+# Builds the given CMake targets, or all of them, with each folder as one file. CMAKE_OPTIONS adds to the configuration.
 build() {
   local options
   read -ra options <<<"${CMAKE_OPTIONS:-}"
-  cmake -S . -B "$build_dir" -DPG_CONFIG="$PG_CONFIG" "${options[@]}" >/dev/null
+  cmake -S . -B "$build_dir" -DPG_CONFIG="$PG_CONFIG" -DCMAKE_UNITY_BUILD=ON "${options[@]}" >/dev/null
   cmake --build "$build_dir" --parallel "$(nproc)" --target "${@:-all}" | sed -n '/^\[/!p'
 }
 
@@ -18,7 +18,7 @@ build() {
 build_sanitized() {
   sanitized=$build_dir/sanitize-${1%%,*}
   CXX=clang++ build_dir=$sanitized \
-    CMAKE_OPTIONS="-DINFLUENCE_TESTS=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=None -DINFLUENCE_SANITIZE=$1" build "${@:2}"
+    CMAKE_OPTIONS="-DINFLUENCE_TESTS=ON -DCMAKE_BUILD_TYPE=None -DINFLUENCE_SANITIZE=$1" build "${@:2}"
 }
 
 # Clang 14's sanitizers crash at random under the address randomisation of newer kernels.

@@ -1,4 +1,5 @@
 #include "core/check/credit.h"
+#include "core/model/message.h"
 
 #include <gtest/gtest.h>
 

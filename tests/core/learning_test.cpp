@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "core/model/weights.h"
 #include "tests/core/tiny_logs.h"
 
 namespace influence::tests {
